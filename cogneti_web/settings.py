@@ -37,6 +37,9 @@ INSTALLED_APPS = [
     "django_htmx",
     "cogneti_web",
     "monitor",
+    "monitor.calibration",
+    "monitor.evidence",
+    "monitor.operations",
     "monitor.otlp",
     "monitor.protocol",
     "memory.facts",
@@ -106,6 +109,7 @@ else:
     }
     CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_TASK_DEFAULT_QUEUE = "default"
 CELERY_TASK_ACKS_LATE = True
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 16

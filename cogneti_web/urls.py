@@ -23,5 +23,8 @@ urlpatterns = [
     path("projects/<int:project>/lens/", include("memory.lens.urls")),
     path("projects/<int:project>/skills/", include("memory.skills.urls")),
     path("projects/<int:project>/protocol/", include("monitor.protocol.urls")),
+    path("projects/<int:project>/evidence/", include("monitor.evidence.urls")),
+    path("projects/<int:project>/calibration/", include("monitor.calibration.urls")),
+    path("", include("monitor.operations.urls")),
     path("", include("monitor.console.urls")),
 ]

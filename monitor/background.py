@@ -1,20 +1,33 @@
 """Work for Celery. The broker may lose a message, so work that matters is also a row."""
 
 from collections.abc import Callable
+from enum import StrEnum
 
 from celery import Task, shared_task
 from django.db import transaction
 
+
+class Queue(StrEnum):
+    """Each has threads of its own, so that slow work never holds up urgent work."""
+
+    DEFAULT = "default"  # Verification and sweeps.
+    ALERTS = "alerts"
+    SANDBOX = "sandbox"
+    BATCH = "batch"  # Calibration, consolidation and retention.
+
+
 SCHEDULE: dict[str, float] = {}
 
 
-def periodic(*, seconds: float) -> Callable[[Callable[[], None]], Callable[[], None]]:
+def periodic(
+    *, seconds: float, queue: Queue = Queue.DEFAULT
+) -> Callable[[Callable[[], None]], Callable[[], None]]:
     """Makes a function in an app's `tasks.py` a task that beat runs at this interval."""
 
     def register(function: Callable[[], None]) -> Callable[[], None]:
         name = f"{function.__module__}.{function.__name__}"
         SCHEDULE[name] = seconds
-        return shared_task(name=name)(function)
+        return shared_task(name=name, queue=queue)(function)
 
     return register
 

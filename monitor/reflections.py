@@ -78,6 +78,8 @@ def _route(session: Session, proposal: Proposal) -> tuple[Status, str]:
         return Status.RECORDED, outbox.ONLY_OBSERVED
     if session.mode_in_force == Mode.SHADOW:
         return Status.RECORDED, "Shadow mode."
+    if session.held_out:
+        return Status.WITHHELD, "The session is in the control group."
     if session.mode_in_force == Mode.AUTO:
         return Status.QUEUED, ""
     # The one in the queue is not replaced, as an operator may be in the middle of editing it.

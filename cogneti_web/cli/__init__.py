@@ -6,11 +6,37 @@ from typing import Annotated
 
 import typer
 
-from cogneti_web.cli import accounts, connect, facts, lens, mcp, rounds, skills, trajectories, up
+from cogneti_web.cli import (
+    accounts,
+    calibration,
+    connect,
+    evidence,
+    facts,
+    lens,
+    mcp,
+    operations,
+    rounds,
+    skills,
+    trajectories,
+    up,
+)
 from monitor.errors import CognetiError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for module in (up, connect, trajectories, mcp, facts, lens, rounds, skills, accounts):
+for module in (
+    up,
+    connect,
+    trajectories,
+    mcp,
+    facts,
+    lens,
+    rounds,
+    skills,
+    evidence,
+    calibration,
+    accounts,
+    operations,
+):
     app.add_typer(module.app)
 
 

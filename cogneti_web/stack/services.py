@@ -38,7 +38,7 @@ def worker() -> None:
     worker_ready.connect(
         lambda **_: threading.Thread(target=_beat, daemon=True).start(), weak=False
     )
-    _work("-c", "4")
+    _work("-c", "4", "-Q", "default,alerts,batch")
 
 
 def sandbox() -> None:

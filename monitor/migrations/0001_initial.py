@@ -121,6 +121,29 @@ class Migration(migrations.Migration):
                 ),
                 ("advice", models.JSONField(blank=True, default=dict)),
                 (
+                    "holdout",
+                    models.FloatField(
+                        default=0,
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(1),
+                        ],
+                        verbose_name="share of sessions held out",
+                    ),
+                ),
+                (
+                    "retention_days",
+                    models.IntegerField(
+                        blank=True,
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(36500),
+                        ],
+                        verbose_name="keep events for (days)",
+                    ),
+                ),
+                (
                     "waiting_minutes",
                     models.IntegerField(
                         default=5,
@@ -156,6 +179,7 @@ class Migration(migrations.Migration):
                 ("thresholds", models.JSONField(blank=True, default=dict)),
                 ("rules", models.JSONField(blank=True, default=list)),
                 ("scope", models.JSONField(blank=True, default=list)),
+                ("baselines", models.JSONField(blank=True, default=dict)),
                 ("profile_version", models.PositiveIntegerField(default=1)),
             ],
             options={
@@ -496,6 +520,9 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("snoozed_until", models.DateTimeField(blank=True, null=True)),
+                ("holdout", models.FloatField(default=0)),
+                ("held_out", models.BooleanField(default=False)),
+                ("pruned_at", models.DateTimeField(null=True)),
                 (
                     "activity",
                     models.CharField(
@@ -566,6 +593,7 @@ class Migration(migrations.Migration):
                             ("withdrawn", "Withdrawn"),
                             ("expired", "Expired"),
                             ("recorded", "Recorded only"),
+                            ("withheld", "Withheld"),
                         ],
                         max_length=10,
                     ),
@@ -890,7 +918,7 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="reflection",
             constraint=models.UniqueConstraint(
-                fields=("session", "step"), name="reflection_step_unique"
+                fields=("session", "step", "detector"), name="reflection_unique"
             ),
         ),
     ]

@@ -26,6 +26,7 @@ class Status(models.TextChoices):
     WITHDRAWN = "withdrawn"
     EXPIRED = "expired"
     RECORDED = "recorded", "Recorded only"
+    WITHHELD = "withheld"
 
 
 class Injection(models.Model):
@@ -79,7 +80,9 @@ class Reflection(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["session", "step"], name="reflection_step_unique")
+            models.UniqueConstraint(
+                fields=["session", "step", "detector"], name="reflection_unique"
+            )
         ]
 
     def __str__(self) -> str:

@@ -42,6 +42,14 @@ class Project(Oversight):
         "if nobody reviews it", max_length=10, choices=OnTimeout, default=OnTimeout.SEND
     )
     advice = models.JSONField(default=dict, blank=True)  # The project's wording, by detector.
+    holdout = models.FloatField(
+        "share of sessions held out",
+        default=0,
+        validators=[MinValueValidator(0), MaxValueValidator(1)],
+    )
+    retention_days = models.IntegerField(
+        "keep events for (days)", null=True, blank=True, validators=_from_one_to(36_500)
+    )
 
     waiting_minutes = models.IntegerField(
         "alert on an approval after (minutes)", default=5, validators=_from_one_to(WEEK_MINUTES)
@@ -57,6 +65,7 @@ class Project(Oversight):
     thresholds = models.JSONField(default=dict, blank=True)  # Overrides, by profile name.
     rules = models.JSONField(default=list, blank=True)
     scope = models.JSONField(default=list, blank=True)
+    baselines = models.JSONField(default=dict, blank=True)  # Learned from its own sessions.
     profile_version = models.PositiveIntegerField(default=1)
 
     class Meta:

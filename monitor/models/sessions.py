@@ -70,6 +70,10 @@ class Session(Oversight):
     mode = models.CharField(max_length=10, choices=Mode, blank=True)  # Empty for the project's.
     snoozed_until = models.DateTimeField(null=True, blank=True)
 
+    holdout = models.FloatField(default=0)  # The share in force when its family's arm was drawn.
+    held_out = models.BooleanField(default=False)  # In the control group: detectors stay silent.
+    pruned_at = models.DateTimeField(null=True)  # When retention last removed events of it.
+
     activity = models.CharField(max_length=10, choices=Activity, default=Activity.WORKING)
     activity_since = models.DateTimeField(default=timezone.now)
     abandoned = models.BooleanField(default=False)  # Ended by Cogneti, not by its host.

@@ -1,0 +1,1 @@
+"""Replays a project's history under other thresholds, and recommends a profile."""

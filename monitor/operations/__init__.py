@@ -1,0 +1,1 @@
+"""Running a server: status, metrics, retention, deletion and backups."""
