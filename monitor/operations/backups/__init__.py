@@ -1,0 +1,1 @@
+"""Backups hold rows and no schema, so one restores under any Postgres and any later release."""
