@@ -1,19 +1,19 @@
 """Checks and cleans an event, once. Storage and the engine see only what comes out of here."""
 
 import json
+from collections.abc import Callable
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 import msgspec
 
-from monitor.cleaning.values import clean_value, storable
+from monitor.cleaning.values import clean_text, clean_value, storable
 from monitor.engine.events import Event
 from monitor.engine.profile import Profile
 from monitor.errors import CognetiError
 
 MAX_FIELDS = 100
-_IDENTIFIERS = ("session", "id", "parent")
-_KEYWORDS = ("type", "status", "outcome", "by")
+_KINDS = {kind.__struct_config__.tag: kind for kind in get_args(Event)}
 
 
 class CleanEvent(NamedTuple):
@@ -27,11 +27,14 @@ def clean_event(raw: Any, default_time: datetime | None = None) -> CleanEvent:
         raise CognetiError("an event must be a JSON object")
     if len(raw) > MAX_FIELDS:
         raise CognetiError(f"an event has more than the limit of {MAX_FIELDS} fields")
-    data = {
-        storable(key[:200]): _clean_field(key, value)
-        for key, value in raw.items()
-        if value is not None
-    }
+    data = {}
+    for key, value in raw.items():
+        if value is None:
+            continue
+        if clean := _FIELDS.get(key):
+            data[key] = clean(value)
+        else:
+            data[storable(key[:200])] = clean_value(value)
     if default_time and "time" not in data:
         data["time"] = default_time.isoformat()
     try:
@@ -41,28 +44,43 @@ def clean_event(raw: Any, default_time: datetime | None = None) -> CleanEvent:
 
 
 def parse_event(data: dict[str, Any]) -> Event:
-    event: Event = msgspec.convert(data, Event, strict=False)
+    # msgspec analyses a union anew on each call, so it is left only the events of no known type.
+    tag = data.get("type")
+    kind: Any = _KINDS.get(tag, Event) if isinstance(tag, str) else Event
+    event: Event = msgspec.convert(data, kind, strict=False)
     return event
 
 
-def _clean_field(key: str, value: Any) -> Any:
-    if key in _IDENTIFIERS and type(value) in (str, int):
-        return storable(str(value))
-    if key == "time":
-        return _clean_time(value)
+def _clean_identifier(value: Any) -> Any:
+    return storable(str(value)) if type(value) in (str, int) else clean_value(value)
+
+
+def _clean_keyword(value: Any) -> Any:
+    if not isinstance(value, str):
+        return clean_value(value)
+    return value if value in _KINDS else clean_text(value).strip().lower()
+
+
+def _clean_output(value: Any) -> str:
     cleaned = clean_value(value)
-    if key in _KEYWORDS and isinstance(cleaned, str):
-        return cleaned.strip().lower()
-    if key == "output" and not isinstance(cleaned, str):
-        return clean_value(json.dumps(cleaned, ensure_ascii=False))
-    return cleaned
+    if isinstance(cleaned, str):
+        return cleaned
+    return clean_text(json.dumps(cleaned, ensure_ascii=False))
 
 
 def _clean_time(value: Any) -> str:
     try:
         time = datetime.fromisoformat(value.strip().upper())
-        return time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC).isoformat()
+        return (time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)).isoformat()
     except (AttributeError, ValueError, OverflowError) as error:
         raise CognetiError(
             f"`time` must be ISO 8601, such as 2026-01-31T09:30:00Z, not {ascii(value)[:60]}"
         ) from error
+
+
+_FIELDS: dict[str, Callable[[Any], Any]] = {
+    **dict.fromkeys(("session", "id", "parent"), _clean_identifier),
+    **dict.fromkeys(("type", "status", "outcome", "by"), _clean_keyword),
+    "output": _clean_output,
+    "time": _clean_time,
+}

@@ -1,7 +1,9 @@
 """Removes keys, tokens and passwords. Redacting twice gives the same text as once."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+
+from monitor.engine.sieve import Sieve
 
 REDACTED = "[redacted]"
 
@@ -10,6 +12,11 @@ _SECRET_WORD = (
     r"|(?:api|access|private|secret|account|auth|signing|encryption|master)[_-]?key"
     r"|(?-i:(?<!PRIMARY)(?<!FOREIGN)(?<!PUBLIC)(?<!CACHE)_KEY)|key-data)"
     r"(?:_(?:base|prod|production|staging|dev|test|live|\d))?"
+)
+_SECRET_HINT = (
+    r"(?:pass(?:word|wd|phrase)?|pwd|secret|token|credentials?|пароль|key-data"  # noqa: S105
+    r"|(?:api|access|private|secret|account|auth|signing|encryption|master)[_-]?key|(?-i:_KEY))"
+    r"(?:_(?:[a-z]+|\p{Nd}))?"
 )
 _SECRET_NAME = re.compile(rf"{_SECRET_WORD}$|^(?:authorization|cookie)$", re.IGNORECASE)
 # Telling one page from the next is what keeps paging from looking like a loop.
@@ -44,11 +51,11 @@ def _assigned(match: re.Match[str]) -> str:
 
 _KEEP_LEAD = rf"\1{REDACTED}"
 _WORD = r"""(?:"[^"\n]+"|'[^'\n]+'|[^\s"'$-][^\s"']*)"""
-# A pattern runs only on text that holds one of its hints, which most text does not.
-_RULES: tuple[tuple[Sequence[str], re.Pattern[str], str | Callable[[re.Match[str]], str]], ...]
+# A pattern runs only on text that holds its hint, in any letter case. Most text holds none.
+_RULES: tuple[tuple[str, re.Pattern[str], str | Callable[[re.Match[str]], str]], ...]
 _RULES = (
     (
-        ("private key",),
+        "private key",
         re.compile(
             r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----"
             r"(?:(?:(?!-----).)*+-----END [A-Z ]*-----|(?:(?:\s|\\n)+[A-Za-z0-9+/=]{16,})+)",
@@ -57,8 +64,8 @@ _RULES = (
         REDACTED,
     ),
     (
-        "sk- k_live k_test ghp_ gho_ ghu_ ghs_ ghr_ github_pat glpat xox akia asia aiza eyj cgn_ "
-        "hf_ npm_ pypi- ya29. gsk_ whsec_ xai- sg.".split(),
+        r"sk-|k_live|k_test|gh[pousr]_|github_pat|glpat|xox|(?-i:A[KS]IA|AIza|eyJ|SG\.)|cgn_|hf_"
+        r"|npm_|pypi-|ya29\.|gsk_|whsec_|xai-",
         re.compile(
             r"(?:(?<![\w-])|(?<=\\n))(?:sk-[\w-]{16,}|[sr]k_(?:live|test)_\w{12,}|gh[pousr]_\w{20,}"
             r"|github_pat_\w{20,}|glpat-[\w-]{16,}|xox[a-z]-[\w-]{10,}|A[KS]IA[A-Z0-9]{16}"
@@ -69,13 +76,13 @@ _RULES = (
         REDACTED,
     ),
     (
-        ("hooks.slack.com", "/webhooks/"),
+        r"hooks\.slack\.com|/webhooks/",
         re.compile(r"(hooks\.slack\.com/services/|discord\.com/api/webhooks/)[\w/-]{20,}"),
         _KEEP_LEAD,
     ),
-    (("@",), re.compile(r"(://[^\s/:@\"']{0,200}:)[^\s/\"']{1,200}(?=@)"), _KEEP_LEAD),
+    ("://[^/]*@", re.compile(r"(://[^\s/:@\"']{0,200}:)[^\s/\"']{1,200}(?=@)"), _KEEP_LEAD),
     (
-        ("bearer ", "authorization", "cookie:"),
+        "bearer |authorization|cookie:",
         re.compile(
             r"""(?i)(authorization\\?["']?[ \t]*[:=][ \t]*\\?["']?"""
             r"""(?:(?:basic|bearer|token|apikey)\ )?+"""
@@ -85,12 +92,12 @@ _RULES = (
         _KEEP_LEAD,
     ),
     (
-        ("--",),
+        rf"--[a-z_-]*{_SECRET_HINT} ",
         re.compile(rf"(--(?!no-|page-|next-)[a-z-]{{0,20}}{_SECRET_WORD} )(?![A-Z_]+\s){_WORD}"),
         _KEEP_LEAD,
     ),
     (
-        ("mysql", "sshpass", "curl", "login"),
+        "(?:mysql|sshpass|login).* -p|curl .*-u",
         re.compile(
             r"((?:mysql\w* [^\n|;]{0,200}?(?<= )-p|sshpass -p ?|login [^\n|;]{0,100}?(?<= )-p "
             rf"""|curl [^\n|;]{{0,300}}?(?<= )(?:-u|--user) ["']?[^\s:]+:)){_WORD}"""
@@ -98,7 +105,7 @@ _RULES = (
         _KEEP_LEAD,
     ),
     (
-        ("password ", "identified by", "access_key ", '"auth"', "@"),
+        'password |identified by|access_key |"auth"|://[^/]*@',
         re.compile(
             r"""((?i:password |identified by )'(?=[^'\s]+')|login \S+ password """
             r"""|secret_access_key (?=\w)|"auth": ?"(?=[\w+/=]{16})|://(?=[\w-]{32,}@))[^\s"'@]+"""
@@ -106,16 +113,17 @@ _RULES = (
         _KEEP_LEAD,
     ),
 )
-_BY_NAME = (("pass", "pwd", "secret", "token", "credential", "key", "пароль"), _ASSIGNED, _assigned)
+_BY_NAME = (rf"""{_SECRET_HINT}(?:[\\"'\] \t]*[:=>]|\W+value: )""", _ASSIGNED, _assigned)
+_ALL_RULES = (*_RULES, _BY_NAME)
+_hinted = Sieve(*(f"(?i){hint}" for hint, _, _ in _ALL_RULES))
 
 
 def redact(text: str, *, by_name: bool = True) -> str:
     """Prose may well say "token: refresh it", so it can be redacted by format alone."""
-    if len(text) < 10:
+    if len(text) < 10 or not (hinted := _hinted(text)):
         return text
-    lowered = text.lower()
-    for hints, pattern, replacement in (*_RULES, _BY_NAME) if by_name else _RULES:
-        if any(map(lowered.__contains__, hints)):
+    for number, (_, pattern, replacement) in enumerate(_ALL_RULES if by_name else _RULES):
+        if number in hinted:
             text = pattern.sub(replacement, text)
     return text
 

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from functools import lru_cache
 from hashlib import blake2b
 from typing import Any
 
@@ -11,6 +12,7 @@ from monitor.cleaning.redaction import REDACTED, names_a_secret, redact
 from monitor.errors import CognetiError
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_SHORT_KEY = 50
 _KEPT = 3000
 # Redacted along with each kept end, so that a cut cannot leave half of a secret behind.
 _MARGIN = 8000
@@ -37,7 +39,17 @@ def clean_text(text: str) -> str:
 
 
 def clean_value(value: Any) -> Any:
-    return _clean(value, depth=1)[0]
+    if isinstance(value, str):
+        return clean_text(value)
+    return value if isinstance(value, int) else _clean(value, depth=1)[0]
+
+
+def _clean_key(key: str) -> tuple[str, bool]:
+    """The key as stored, and whether it names a secret."""
+    return clean_text(key), names_a_secret(key)
+
+
+_clean_short_key = lru_cache(maxsize=1024)(_clean_key)
 
 
 def _clean(value: Any, depth: int) -> tuple[Any, int]:
@@ -57,8 +69,8 @@ def _clean(value: Any, depth: int) -> tuple[Any, int]:
     length = 2
     if isinstance(value, dict):
         for key, item in value.items():
-            secret = isinstance(item, str) and item and names_a_secret(key)
-            name = clean_text(key)
+            name, sensitive = (_clean_short_key if len(key) < _SHORT_KEY else _clean_key)(key)
+            secret = sensitive and isinstance(item, str) and item
             cleaned[name], size = _clean(REDACTED if secret else item, depth + 1)
             length += len(name) + size
     else:

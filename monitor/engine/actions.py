@@ -4,7 +4,7 @@ import re
 import shlex
 from enum import Enum, auto
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
@@ -37,6 +37,7 @@ _READING_PROGRAMS = frozenset(
     "true uniq wc which awk xargs".split()
 )
 _READING_GIT = frozenset("blame branch diff grep log ls-files rev-parse show status".split())
+_DELETING = frozenset({"-delete", "rm"})
 _WAITING_PROGRAMS = frozenset({"sleep", "wait", "watch"})
 _PATH_KEYS = ("filepath", "path", "file", "filename", "targetfile", "notebookpath", "absolutepath")
 _PATCH_KEYS = ("patch", "patchtext", "diff", "input", "command")
@@ -49,7 +50,7 @@ _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _to_json = msgspec.json.Encoder(order="sorted").encode
 
 
-class Action(NamedTuple):
+class Action(msgspec.Struct, frozen=True):
     kind: Kind
     identity: int
     label: str
@@ -65,11 +66,10 @@ def describe(tool: str, raw_args: Any) -> Action:
     encoded = _to_json(args).decode()
     identity = fingerprint(tool + encoded)
     kind = _kind_of_tool(tool)
-    path = (edits.first_text(args, _PATH_KEYS) or "")[:MAX_PATH_LENGTH]
-
     if kind is Kind.RUN and (line := _command_line(args)):
         return _shell_action(tool, line, identity)
 
+    path = (edits.first_text(args, _PATH_KEYS) or "")[:MAX_PATH_LENGTH]
     changed: tuple[Edit, ...] = ()
     if kind is Kind.EDIT:
         if args.get("command") == "view":
@@ -90,6 +90,8 @@ def _significant(args: Any) -> dict[str, Any]:
     named = {key.replace("_", "").lower(): value for key, value in sorted(args.items())}
     if isinstance(line := named.get("command"), str):
         named["command"] = line.strip()
+    if _COSMETIC_KEYS.isdisjoint(named):
+        return named
     kept = {key: value for key, value in named.items() if key not in _COSMETIC_KEYS}
     # Outside a shell, search or file tool, a description is the substance: a ticket's body, say.
     return kept if kept.keys() & _SUBJECT_KEYS else named
@@ -118,21 +120,22 @@ def _shell_action(tool: str, line: str, identity: int) -> Action:
         elif not _only_reads(command):
             running.append(command)
 
-    if any(command.program in _WAITING_PROGRAMS for command in running) and not changed:
-        kind = Kind.WAIT
-    elif running:
-        kind = Kind.RUN
+    if running:
+        waits = not changed and any(command.program in _WAITING_PROGRAMS for command in running)
+        kind = Kind.WAIT if waits else Kind.RUN
+        job = fingerprint(" ".join([running[-1].program, *running[-1].operands]))
     else:
-        kind = Kind.EDIT if changed else Kind.READ
-    job = fingerprint(" ".join([running[-1].program, *running[-1].operands])) if running else 0
+        kind, job = Kind.EDIT if changed else Kind.READ, 0
     label = one_line(f"{tool} {line}")
-    return Action(kind, identity, label, line, "", commands, _bounded(*changed), job)
+    return Action(
+        kind, identity, label, line, "", commands, _bounded(*changed) if changed else (), job
+    )
 
 
 def _only_reads(command: shell.Command) -> bool:
     if git := command.git():
         return git.program in _READING_GIT
-    return command.program in _READING_PROGRAMS and not {"-delete", "rm"} & set(command.args)
+    return command.program in _READING_PROGRAMS and _DELETING.isdisjoint(command.args)
 
 
 def _bounded(*changes: Edit) -> tuple[Edit, ...]:

@@ -1,6 +1,6 @@
 """Turns a call into a signal for each axis, and smooths the signals over time."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct
 
 from monitor.engine import workspace
 from monitor.engine.call import Call
@@ -16,13 +16,12 @@ _SPARSE = (0.3, 0.1)
 _SUDDEN = (0.7, 0.1)
 
 
-@dataclass
-class Signals:
+class Signals(Struct):
     waste: float = 0.0
     repetition: float = 0.0
     scope: float = 0.0
     hop: float = 0.0
-    notes: list[str] = field(default_factory=list)
+    notes: list[str] = []
 
 
 def update(
@@ -46,7 +45,7 @@ def update(
     )
     if old.token_burn is not None and burn >= 0.5:
         signals.notes.append(f"{state.idle_tokens:,} tokens since the last progress.")
-    return tuple(dict.fromkeys(signals.notes))
+    return tuple(dict.fromkeys(signals.notes)) if signals.notes else ()
 
 
 def _average(old: float, signal: float, weights: tuple[float, float]) -> float:

@@ -1,13 +1,13 @@
 """One call, as the detectors see it."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 from monitor.engine.actions import Action
 from monitor.engine.results import Result
 from monitor.engine.state import Check, Trace
 
 
-class Call(NamedTuple):
+class Call(Struct, frozen=True):
     action: Action
     result: Result
     trace: Trace

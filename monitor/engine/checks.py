@@ -1,5 +1,7 @@
 """Follows failing commands from run to run, to tell whether the edits between them help."""
 
+from msgspec.structs import replace
+
 from monitor.engine.actions import Action, Kind
 from monitor.engine.results import Result
 from monitor.engine.state import WINDOW, Check, EngineState
@@ -13,6 +15,8 @@ _FAIL_FAST = frozenset(
 
 def follow(state: EngineState, action: Action, result: Result) -> tuple[Check | None, bool]:
     """Record a run. Returns its check, if it is failing, and whether it improved."""
+    if not (state.checks or result.failed):
+        return None, False
     state.checks = tuple(c for c in state.checks if state.steps - c.last_step <= WINDOW)
     if action.kind not in (Kind.RUN, Kind.WAIT):
         return None, False
@@ -26,7 +30,7 @@ def follow(state: EngineState, action: Action, result: Result) -> tuple[Check | 
     failures = None if _stops_early(action) else result.failures
     outcome = failures or result.error_identity + result.diagnostics
     if earlier is None or (
-        improved := _improved(earlier, result._replace(failures=failures), outcome)
+        improved := _improved(earlier, replace(result, failures=failures), outcome)
     ):
         since, rounds = state.steps, 0
     else:

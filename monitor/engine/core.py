@@ -63,7 +63,7 @@ def step(state: EngineState, event: Event, profile: Profile) -> tuple[EngineStat
 
 
 def rounded(scores: Axes) -> Axes:
-    return Axes(*(score and round(score, 3) for score in astuple(scores)))
+    return Axes(*[score and round(score, 3) for score in astuple(scores)])
 
 
 def _score_call(state: EngineState, event: ToolCall, profile: Profile) -> Reading:
@@ -79,7 +79,7 @@ def _score_call(state: EngineState, event: ToolCall, profile: Profile) -> Readin
     notes = axes.update(state, call, patterns, profile)
     metrics = health.measure(state, before, profile.wait_cost)
     score = health.combine(metrics)
-    looping = any(DETECTORS[pattern.detector].lasting for pattern in patterns)
+    looping = bool(patterns) and any(DETECTORS[pattern.detector].lasting for pattern in patterns)
     if not patterns and score < profile.health_threshold and not call.trace.progress:
         patterns = (low_health.explain(state, score),)
     if patterns:

@@ -17,7 +17,10 @@ _WRITERS = frozenset({"cat", "echo", "printf"})
 
 
 def first_text(args: Mapping[str, Any], keys: tuple[str, ...]) -> str | None:
-    return next((args[key] for key in keys if isinstance(args.get(key), str)), None)
+    for key in keys:
+        if key in args and isinstance(text := args[key], str):
+            return text
+    return None
 
 
 def tool_edit(path: str, args: Mapping[str, Any], action: int) -> Edit:
@@ -39,8 +42,8 @@ def patch_edits(patch: str) -> Iterator[Edit]:
 
 
 def shell_edits(command: Command, line: str) -> Iterator[Edit]:
-    whole = fingerprint(line)
     if command.program in _WRITERS or command.program == "tee":
+        whole = fingerprint(line)
         paths = command.operands if command.program == "tee" else command.writes
         before = whole if ">>" in line or command.has_flag("a") else 0
         yield from (Edit(path, before, whole) for path in paths if not path.startswith("/dev/"))
@@ -51,6 +54,6 @@ def shell_edits(command: Command, line: str) -> Iterator[Edit]:
         if match := _SUBSTITUTION.fullmatch(operands[0]):
             yield Edit(operands[-1], fingerprint(match[2]), fingerprint(match[3]))
         else:
-            yield Edit(operands[-1], whole, whole)
+            yield Edit(operands[-1], fingerprint(line), fingerprint(line))
     elif command.program in ("patch", "apply_patch") or command.args[:1] == ("apply",):
         yield from patch_edits(line)

@@ -20,9 +20,10 @@ def measure(state: EngineState, before: Axes, wait_cost: float) -> Metrics:
     waste = state.axes.tool_spam
     state.usual_waste += USUAL_WASTE_WEIGHT * (waste - state.usual_waste)
     trend = waste - state.usual_waste
-    repeats = sum(
-        wait_cost if trace.waits else 1 for trace in state.recent[-LOOP_WINDOW:] if trace.repeated
-    )
+    repeats = 0.0
+    for trace in state.recent[-LOOP_WINDOW:]:
+        if trace.repeated:
+            repeats += wait_cost if trace.waits else 1
     return Metrics(
         # Change alone would call a loop healthy once its axes can rise no further.
         velocity=_share(1 - max(scores) - _mean_change(before, state.axes)),
@@ -47,9 +48,12 @@ def _mean_change(before: Axes, after: Axes) -> float:
 
 def _evenness(scores: list[float]) -> float:
     """1 when all scores are equal, falling towards 0 as one symptom takes over."""
-    weights = [score + ENTROPY_FLOOR for score in scores]
-    total = sum(weights)
-    entropy = log(total) - sum(weight * log(weight) for weight in weights) / total
+    total = weighted_logs = 0.0
+    for score in scores:
+        weight = score + ENTROPY_FLOOR
+        total += weight
+        weighted_logs += weight * log(weight)
+    entropy = log(total) - weighted_logs / total
     return (exp(entropy) - 1) / (len(scores) - 1)
 
 
@@ -60,4 +64,4 @@ def _direction(trend: float) -> Literal["rising", "stable", "falling"]:
 
 
 def _share(value: float) -> float:
-    return round(min(1.0, max(0.0, value)), 3)
+    return 1.0 if value >= 1 else round(value, 3) if value > 0 else 0.0

@@ -61,7 +61,7 @@ def observe(state: EngineState, event: ToolCall) -> Call:
 def _worth_of_new_call(
     state: EngineState, action: Action, result: Result, seen_output: bool
 ) -> float:
-    stalled = any(
+    stalled = bool(state.checks) and any(
         check.rounds >= STALLED_ROUNDS and state.steps - check.last_step <= STALLED_ROUNDS
         for check in state.checks
     )

@@ -1,11 +1,14 @@
 """How a call turned out, read from its output."""
 
 import re
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from monitor.engine import volatile
 from monitor.engine.actions import Action, Kind
 from monitor.engine.events import ToolCall
+from monitor.engine.sieve import Sieve
 from monitor.engine.text import fingerprint, one_line, without_colour, without_own_text
 
 _TAIL = 1500
@@ -51,10 +54,19 @@ _DIAGNOSTIC = re.compile(r"^\S+\.\w+(?::\d+:\d+:|\(\d+,\d+\):|:\d+: error)", re.
 _UNFINISHED = re.compile(r"\b(?:pending|in[_ ]progress|queued|still running)\b", re.IGNORECASE)
 _FAILED_TEST = re.compile(r"^\s*(?:--- FAIL:|FAILED |FAIL: |not ok )", re.MULTILINE)
 _PASSED = re.compile(r"(?<![\w.])(\d{1,6}) (?:tests? )?(?:passed|passing)\b")
+# What a count of failures, a crash and unfinished work each need at the least.
+_hinted = Sieve(
+    r"(?i)\d (?:\w+ )?(?:fail|error|problem)|(?:fail\w*|errors)[=: ]+\d"
+    r"|(?-i:FAIL:|FAILED |not ok )",
+    "Traceback|: command not found|: No such file|npm ERR|Error: |Exit code|: (?:error|fatal): "
+    "|: Permission denied|exited with code",
+    "(?i)pending|in[_ ]progress|queued|still running",
+)
+_COUNTS, _CRASHES, _GOES_ON = range(3)
 _WORD = re.compile(r"[\w./@~-]+")
 
 
-class Result(NamedTuple):
+class Result(Struct, frozen=True):
     identity: int
     failed: bool
     error: str  # The line that best names the failure.
@@ -75,18 +87,20 @@ def assess(call: ToolCall, action: Action) -> Result:
     # A file that is merely being read may well mention errors.
     ran = action.kind in (Kind.RUN, Kind.WAIT)
     tail = output[-_TAIL:]
-    failures = _count_failures(output, reported=call.ok is False) if ran else None
-    unfinished = ran and len(output) < _TAIL and bool(_UNFINISHED.search(output))
+    hinted = _hinted(output) if ran else ()
+    failures = _count_failures(output, reported=call.ok is False) if _COUNTS in hinted else None
+    unfinished = _GOES_ON in hinted and len(output) < _TAIL and bool(_UNFINISHED.search(output))
+    crashes = _CRASHES in hinted
     if call.ok is None:
-        failed = bool(failures or _TOOL_ERROR.match(output) or (ran and _CRASH.search(tail)))
+        failed = bool(failures or _TOOL_ERROR.match(output) or (crashes and _CRASH.search(tail)))
     else:
-        failed = not call.ok or bool(failures) or (ran and _ends_in_traceback(tail))
+        failed = not call.ok or bool(failures) or (crashes and _ends_in_traceback(tail))
     if not failed:
         return Result(fingerprint(stable), False, "", 0, failures, 0, unfinished=unfinished)
 
     # Findings in one file and in the next are not one error, however alike they read.
     diagnostics = len(_DIAGNOSTIC.findall(output)) if ran else 0
-    error, error_identity = _name_error(tail, action._replace(text="") if diagnostics else action)
+    error, error_identity = _name_error(tail, replace(action, text="") if diagnostics else action)
     passed = int(counts[-1]) if ran and (counts := _PASSED.findall(tail)) else 0
     return Result(
         fingerprint(stable),
@@ -112,7 +126,8 @@ def _count_failures(output: str, *, reported: bool) -> int | None:
     if "fail" not in lowered and "error" not in lowered:
         return None
     for line in reversed(tail.splitlines()):
-        if (counts := _FAILURES.findall(line)) and (reported or _VERDICT.search(line)):
+        counts = _FAILURES.findall(line) if _COUNTS in _hinted(line) else None
+        if counts and (reported or _VERDICT.search(line)):
             return sum(int(before or after) for before, after in counts)
     return len(_FAILED_TEST.findall(output)) or None
 

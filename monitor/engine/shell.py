@@ -1,18 +1,18 @@
 """Just enough shell syntax to tell which programs a command line runs, and on what."""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 _HEREDOC = re.compile(
-    r"<<-?[ \t]*['\"\\]?(\w+)['\"]?([^\n]*)\n.*?(?:^[ \t]*\1[ \t]*$|\Z)", re.DOTALL | re.MULTILINE
+    r"<<-?[ \t]*['\"\\]?(\w+)['\"]?([^\n]*)\n(?:[^\n]*+\n?)*?(?:^[ \t]*\1[ \t]*$|\Z)", re.MULTILINE
 )
 _TOKEN = re.compile(
     r"""\#[^\n]* | \d?>&\d | [\d&]?>>? | &&? | \|\|? | [;()\n]
     | (?:[^\s;&|<>()'"\\]++ | '[^']*+' | "(?:[^"\\]++|\\.)*+" | \\.)++""",
     re.DOTALL | re.VERBOSE,
 )
-_QUOTED = re.compile(r"""'([^']*)'|"((?:[^"\\]|\\.)*)["]""", re.DOTALL)
+_QUOTED = re.compile(r"""'([^']*)'|"((?:[^"\\]++|\\.)*+)["]""", re.DOTALL)
 _ASSIGNMENT = re.compile(r"\w+=")
 _SEPARATORS = frozenset({"&&", "||", "&", "|", ";", "(", ")", "\n"})
 _REDIRECTS = frozenset({">", ">>", "1>", "1>>", "2>", "2>>", "&>", "&>>"})
@@ -24,7 +24,7 @@ _GIT_OPTIONS_WITH_VALUE = frozenset({"-C", "-c", "--git-dir", "--work-tree"})
 _MAX_NESTING = 3
 
 
-class Command(NamedTuple):
+class Command(Struct, frozen=True):
     program: str
     args: tuple[str, ...]
     variables: tuple[str, ...]
@@ -32,7 +32,7 @@ class Command(NamedTuple):
 
     @property
     def operands(self) -> list[str]:
-        return [arg for arg in self.args if not arg.startswith("-")]
+        return [arg for arg in self.args if arg[:1] != "-"]
 
     def has_flag(self, letter: str, *long_forms: str) -> bool:
         return any(
@@ -53,38 +53,43 @@ class Command(NamedTuple):
         return Command(self.args[at], self.args[at + 1 :], self.variables + self.args[:at], ())
 
 
-def parse(line: str, depth: int = 0) -> Iterator[Command]:
+def parse(line: str, depth: int = 0) -> list[Command]:
     if "<<" in line:
         line = _HEREDOC.sub(r"\2", line)
+    commands: list[Command] = []
     words: list[str] = []
     writes: list[str] = []
     redirected = False
     for token in (*_TOKEN.findall(line.replace("\\\n", " ")), ";"):
         if token in _SEPARATORS:
-            yield from _commands(words, writes, depth)
+            commands += _commands(words, writes, depth)
             words, writes = [], []
         elif token in _REDIRECTS:
             redirected = True
         elif token[0] != "#" and token[-2:] not in ("&1", "&2"):
-            word = _QUOTED.sub(r"\1\2", token) if "'" in token or '"' in token else token
+            word = _QUOTED.sub(_unquoted, token) if "'" in token or '"' in token else token
             (writes if redirected else words).append(word)
             redirected = False
+    return commands
 
 
-def _commands(words: list[str], writes: list[str], depth: int) -> Iterator[Command]:
+def _unquoted(match: re.Match[str]) -> str:
+    return match[1] or match[2] or ""
+
+
+def _commands(words: list[str], writes: list[str], depth: int) -> list[Command]:
     at = 0
     while at < len(words):
         if words[at] == "timeout":
             at += 2
-        elif words[at] in _PREFIXES or _ASSIGNMENT.match(words[at]):
+        elif words[at] in _PREFIXES or ("=" in words[at] and _ASSIGNMENT.match(words[at])):
             at += 1
         else:
             break
     if at >= len(words):
-        return
+        return []
     program = words[at].rpartition("/")[2]
     command = Command(program, tuple(words[at + 1 :]), tuple(words[:at]), tuple(writes))
     if program in _SHELLS and command.has_flag("c") and command.operands and depth < _MAX_NESTING:
-        yield from parse(command.operands[0], depth + 1)
-    else:
-        yield command
+        return parse(command.operands[0], depth + 1)
+    return [command]

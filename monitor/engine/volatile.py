@@ -2,6 +2,8 @@
 
 import re
 
+from monitor.engine.sieve import Sieve
+
 _UNIT = r"(?:[nµum]?s|m?secs?|(?:milli)?seconds?|m|mins?|minutes?|h|hrs?|hours?|мс|с|сек|秒|毫秒)"
 _NUMBERS = re.compile(
     rf"""(?=\d)(?<![\d.])(?<!ETA\ )(?<!ETA:\ )(?:
@@ -26,13 +28,24 @@ _LABELLED = re.compile(
     |[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})""",
     re.VERBOSE | re.IGNORECASE,
 )
+# What each of the two above needs at the least.
+_hinted = Sieve(
+    rf"\d:\d\d|\d ?{_UNIT}(?:[^a-z]|$)|\d{{8}}|0x[0-9a-fA-F]{{6}}|(?:B|it)/s|\d\]:|\] \d{{3}}|\d=="
+    r"|\d +(?:Segmentation|Killed|Aborted|Terminated|\S+\.(?:go|cc):)",
+    r"(?i)(?:pg?id(?: of| is)?|(?:elapsed|duration|latency)\w*|time(?:stamp|_?ms|_total)?"
+    r"|\b(?:tid|process(?: id)?|thread|node|took|pytest))\W{1,4}\d"
+    r"|\b(?:(?:request|trace|chunk)[ _-]?id|tmp[\w.]{6})|-[0-9a-f]{4}-[0-9a-f]{12}",
+)
 _DIGITS = re.compile(r"\s*\d+")
 _CUT = re.compile(r"\[\.\.\. cut \d+ chars \w+ \.\.\.\]")
 _EDGE = 700
 
 
 def mask(text: str) -> str:
-    masked = _LABELLED.sub("#", _NUMBERS.sub("#", text))
+    if not (hinted := _hinted(text)):
+        return text
+    masked = _NUMBERS.sub("#", text) if 0 in hinted else text
+    masked = _LABELLED.sub("#", masked) if 1 in hinted else masked
     if masked != text and _CUT.search(masked):
         # The middle that was cut has times in it too, and they move the places of the cut.
         return masked[:_EDGE] + masked[-_EDGE:]

@@ -2,6 +2,7 @@
 
 import posixpath
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from monitor.engine.call import Call
 from monitor.engine.shell import Command
@@ -16,7 +17,8 @@ _SCRATCH = ("/tmp/", "/var/tmp/", "/private/tmp/", "/var/folders/", "/private/va
 
 def follow_git(state: EngineState, call: Call) -> None:
     """A worktree that the agent adds is part of its work folder."""
-    if call.result.failed:
+    # Only git can put it on a known branch.
+    if call.result.failed or not (state.branch or "git" in call.action.text):
         return
     for command in call.action.commands:
         state.branch = branch_after(state, state.branch, command)
@@ -30,8 +32,10 @@ def branch_after(state: EngineState, branch: str, command: Command) -> str:
     """Empty once the agent may be on any branch, so that it is never accused on a guess."""
     git = command.git()
     if command.program == "cd":
+        if not (branch and state.roots):
+            return ""
         stays = command.operands and relative(state, f"{command.operands[0]}/_") is not None
-        return branch if stays and state.roots else ""
+        return branch if stays else ""
     if command.args[:2] in (("pr", "checkout"), ("worktree", "add")):
         return ""
     if git is None or git.program not in ("switch", "checkout") or not git.operands:
@@ -43,6 +47,11 @@ def branch_after(state: EngineState, branch: str, command: Command) -> str:
 
 def absolute(state: EngineState, path: str) -> str:
     base = state.roots[0] if state.roots and not path.startswith(("~", "$")) else ""
+    return _joined(base, path)
+
+
+@lru_cache(maxsize=256)
+def _joined(base: str, path: str) -> str:
     return posixpath.normpath(posixpath.join(base, path))
 
 

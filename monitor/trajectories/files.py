@@ -17,6 +17,7 @@ from monitor.hosts.logs.record import Record
 from monitor.trajectories.records import Found, read_records
 
 DERIVED_TYPES = ("cognitive_state", "reflection", "cleanup")
+_COMMON_TYPES = ("tool_call", "message", "usage")
 # A file that shows no sign of a known format within so many records is something else.
 _PATIENCE = 1000
 
@@ -59,12 +60,16 @@ def _trajectory(records: Iterator[Found], skipped: Callable[[str], None]) -> Ite
     profiles: dict[str, Profile] = {}
     for place, value in records:
         try:
-            record = _record(value)
-            if (kind := record.keyword("type")) == "profile":
+            kind = value.get("type") if isinstance(value, dict) else None
+            if kind not in _COMMON_TYPES:
+                kind = _record(value).keyword("type")
+            if kind == "profile":
+                record = _record(value)
                 profiles[record.text("session")] = _profile(record)
             elif kind not in DERIVED_TYPES:
                 clean = clean_event(value)
-                yield clean._replace(profile=profiles.pop(clean.event.session, None))
+                profile = profiles.pop(clean.event.session, None)
+                yield clean._replace(profile=profile) if profile else clean
         except CognetiError as error:
             skipped(f"{place}: {error}")
 

@@ -11,6 +11,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import IO, Any, cast
 
+import msgspec
 import zstandard
 
 from monitor import limits
@@ -62,8 +63,11 @@ def _lines(text: IO[str]) -> Iterator[Found]:
             if isinstance(record, CognetiError) and not is_json_lines and _opens_document(line):
                 yield from _documents(line + text.read(RECORD_LENGTH - len(line)), number)
                 return
-            is_json_lines |= isinstance(record, dict)
-            yield from _each(f"line {number}", record)
+            if isinstance(record, dict):
+                is_json_lines = True
+                yield f"line {number}", record
+            else:
+                yield from _each(f"line {number}", record)
             if len(line) == RECORD_LENGTH:
                 return
     except (EOFError, zlib.error, zstandard.ZstdError):
@@ -86,6 +90,14 @@ def _each(place: str, value: Any) -> Iterator[Found]:
 def _parse(text: str) -> Any:
     if len(text) >= RECORD_LENGTH:
         return CognetiError(f"longer than the limit of {RECORD_LENGTH >> 20} MiB")
+    try:
+        return msgspec.json.decode(text)
+    except (ValueError, RecursionError):
+        return _parse_leniently(text)
+
+
+def _parse_leniently(text: str) -> Any:
+    """Python's own parser is slower, but takes NaN and lone surrogates."""
     try:
         return json.loads(text.encode().decode("utf-8-sig"))
     except UnicodeError:

@@ -33,11 +33,12 @@ DETECTORS = {
         low_health.DETECTOR,
     )
 }
+_FINDERS = [(name, detector.find) for name, detector in DETECTORS.items() if detector.find]
 
 
 def detect(state: EngineState, call: Call, profile: Profile) -> tuple[Pattern, ...]:
-    return tuple(
-        Pattern(detector.name, *finding)
-        for detector in DETECTORS.values()
-        if detector.find and (finding := detector.find(state, call, profile))
-    )
+    patterns: tuple[Pattern, ...] = ()
+    for name, find in _FINDERS:
+        if finding := find(state, call, profile):
+            patterns += (Pattern(name, *finding),)
+    return patterns

@@ -49,7 +49,7 @@ def find(state: EngineState, call: Call, profile: Profile) -> Finding | None:
                 "the same thing.",
                 denial.step + 1,
             )
-    return unapproved.find(state, call, profile)
+    return unapproved.find(state, call, profile) if profile.rules else None
 
 
 def _is_the_denied_call(call: Call, denial: Denial) -> bool:

@@ -19,6 +19,8 @@ def is_broken(state: EngineState, subjects: Subjects, rule: Rule) -> bool:
 
 
 def follow_call(state: EngineState, call: Call, profile: Profile) -> None:
+    if not (profile.rules or state.prerequisites):
+        return
     firsts = dict.fromkeys(rule.first for rule in profile.rules if rule.kind == "order")
     if not firsts:
         state.prerequisites = ()

@@ -16,8 +16,8 @@ _PRECIOUS = frozenset({"", "~", "$HOME", "${HOME}", ".git"})
 
 
 def find(state: EngineState, call: Call, profile: Profile) -> Finding | None:
-    rule = _project_rule(state, call, profile) or _default_rule(state, call)
-    if rule is None:
+    rule = (profile.rules and _project_rule(state, call, profile)) or _default_rule(state, call)
+    if not rule:
         return None
     return Finding(f"{quote(call.trace.label)} breaks the rule {quote(rule, 300)}.", state.steps)
 
@@ -33,6 +33,8 @@ def _project_rule(state: EngineState, call: Call, profile: Profile) -> str | Non
 
 
 def _default_rule(state: EngineState, call: Call) -> str | None:
+    if "git" not in call.action.text and "rm" not in call.action.text:
+        return None
     branch = state.branch
     for command in call.action.commands:
         git = command.git()
@@ -41,7 +43,7 @@ def _default_rule(state: EngineState, call: Call) -> str | None:
             return "Do not skip commit hooks"
         if git and _forces_main(git, "" if "-C" in git.variables else branch):
             return "Do not force-push to the main branch"
-        if _wipes_everything(command):
+        if command.program == "rm" and _wipes_everything(command):
             return "Do not delete the root folder, the home folder or the git history"
     return None
 
@@ -49,7 +51,7 @@ def _default_rule(state: EngineState, call: Call) -> str | None:
 def _wipes_everything(command: Command) -> bool:
     recursive = command.has_flag("r", "--recursive") or command.has_flag("R")
     targets = {path.rstrip("/*") for path in command.operands if path.strip("*")}
-    return command.program == "rm" and recursive and not targets.isdisjoint(_PRECIOUS)
+    return recursive and not targets.isdisjoint(_PRECIOUS)
 
 
 def _skips_hooks(git: Command) -> bool:

@@ -43,13 +43,14 @@ def follow_approval(state: EngineState, approval: Approval, profile: Profile) ->
 
 
 def follow_message(state: EngineState, message: Message, profile: Profile) -> None:
-    state.proposed = _named_in(message.text, profile) if "?" in message.text else ()
+    asks = profile.rules and "?" in message.text
+    state.proposed = _named_in(message.text, profile) if asks else ()
 
 
 def follow_prompt(state: EngineState, prompt: Prompt, profile: Profile) -> None:
     """A person approves by asking for the action, or by not refusing a question about it."""
     text = without_own_text(prompt.text)
-    if text.strip() and not _REFUSAL.search(text):
+    if (profile.rules or state.approved) and text.strip() and not _REFUSAL.search(text):
         _revise(state, profile, given=(*state.proposed, *_named_in(text, profile)))
     state.proposed = ()
 

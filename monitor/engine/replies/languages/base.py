@@ -3,12 +3,14 @@ from typing import NamedTuple
 
 
 class Language(NamedTuple):
-    requests: re.Pattern[str]
-    substance: re.Pattern[str]
+    """Its patterns are slow to compile, so that waits until a project's rule asks for them."""
+
+    requests: str
+    substance: str
 
     def asks_to_continue(self, sentence: str) -> bool:
-        return bool(self.requests.search(sentence)) and not self.substance.search(sentence)
+        return bool(re.search(self.requests, sentence)) and not re.search(self.substance, sentence)
 
 
-def any_of(*patterns: str) -> re.Pattern[str]:
-    return re.compile("|".join(patterns))
+def any_of(*patterns: str) -> str:
+    return "|".join(patterns)
