@@ -72,6 +72,16 @@ def ancestors(session: Session) -> Iterator[Session]:
         yield (session := parent)
 
 
+def head(session: Session) -> Session:
+    """The highest of its line whose events have begun: the root, once that has."""
+    return [session, *(each for each in ancestors(session) if each.event_count)][-1]
+
+
+def name(head: Session) -> str:
+    """The key of the family's root, which may not be stored yet."""
+    return head.parent_key or head.key
+
+
 def tree(root: Session, limit: int) -> list[Branch]:
     """Up to `limit` of the family, each followed by its children, worst first."""
     query = f"""{_FAMILIES}

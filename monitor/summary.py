@@ -6,6 +6,8 @@ from monitor import family
 from monitor.engine import PROFILES, Reading
 from monitor.engine import events as ev
 from monitor.engine.text import one_line
+from monitor.evidence.arms import arm_draw, arm_inherit
+from monitor.evidence.outcomes import outcome_hear
 from monitor.models import Activity, Session
 
 SPARKLINE_STEPS = 40
@@ -18,6 +20,8 @@ NEEDS_A_PERSON, ENDED = 2 * _TIER, 4 * _TIER  # Ranks below the first, and from 
 
 
 def describe(session: Session, event: ev.Event) -> None:
+    if session.event_count == 1:
+        arm_draw(session)
     match event:
         case ev.SessionStart():
             for name in _DETAILS:
@@ -31,14 +35,17 @@ def describe(session: Session, event: ev.Event) -> None:
             session.title = one_line(event.text, _TITLE_LENGTH)
         case ev.Usage() if not session.model:
             session.model = one_line(event.model, _DETAIL_LENGTH)
+        case ev.Stop():
+            arm_inherit(session)  # A detector may fire at the end of a turn.
         case ev.SessionEnd() if event.outcome:
-            session.outcome = event.outcome
+            outcome_hear(session, event.outcome)
 
 
 def _adopt(session: Session, parent_key: str) -> None:
     earlier, session.parent_key = session.parent_key, parent_key
     if session in family.ancestors(session):
         session.parent_key = earlier
+    arm_inherit(session)
 
 
 def record_reading(session: Session, reading: Reading) -> None:
@@ -46,6 +53,7 @@ def record_reading(session: Session, reading: Reading) -> None:
     session.recent_health = [*session.recent_health, round(reading.health)][-SPARKLINE_STEPS:]
     if reading.patterns:
         session.trouble = reading.patterns[0].evidence
+        arm_inherit(session)
     elif not session.in_trouble:
         session.trouble = ""
 

@@ -1,6 +1,6 @@
 from decimal import Decimal
 
-from ninja import Router, Schema
+from ninja import Field, Router, Schema
 
 from monitor.api.auth import ANY_TOKEN, OPERATORS, TokenRequest
 from monitor.api.schemas import Body
@@ -15,6 +15,7 @@ class ProjectOut(Schema):
     mode: Mode
     review_seconds: int
     on_timeout: OnTimeout
+    holdout: float
     muted: list[str]
     token_budget: int | None
     cost_budget: float | None
@@ -37,6 +38,9 @@ class ProjectPatch(OversightPatch):
     mode: Mode = Mode.AUTO
     review_seconds: int = 300
     on_timeout: OnTimeout = OnTimeout.SEND
+    holdout: float = Field(
+        0, ge=0, le=1, strict=True, description="The share of new sessions in the control group."
+    )
     waiting_minutes: int = 5
     silent_minutes: int = 10
     abandon_minutes: int = 360

@@ -6,9 +6,11 @@ from pydantic import AfterValidator, ConfigDict
 
 from monitor.cleaning.values import storable
 from monitor.engine.reading import Axes, State
+from monitor.evidence.funnel import with_links
 from monitor.family import Totals, totals_of
 from monitor.ledger import tokens_json
-from monitor.models import Activity, Injection, Mode, Origin, Session, Status
+from monitor.models import Activity, Injection, Mode, Origin, Reflection, Session, Status
+from monitor.paging import Page
 
 Text = Annotated[str, AfterValidator(storable)]
 
@@ -111,9 +113,26 @@ class ReflectionOut(Schema):
     decided_by: str
 
 
+class LinksOut(Schema):
+    injected: bool
+    changed: bool | None = Field(description="Null until a call has followed.")
+    improved: bool | None
+    outcome: Literal["success", "failure"] | None
+    calls: int = Field(description="How many of the following calls have been judged.")
+    different_calls: int
+
+
+class ChainedReflectionOut(ReflectionOut):
+    chain: LinksOut | None = Field(validation_alias="links")
+
+
 class ReflectionPage(Schema):
-    items: list[ReflectionOut]
+    items: list[ChainedReflectionOut]
     next: int | None
+
+    @staticmethod
+    def resolve_items(page: Page[Reflection]) -> list[Reflection]:
+        return with_links(page.items)
 
 
 class InjectionOut(Schema):

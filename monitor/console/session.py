@@ -11,8 +11,9 @@ from monitor.console.session_actions import SessionForm
 from monitor.console.timeline import seq_of_step, timeline
 from monitor.costs.budgets import budgets_of
 from monitor.costs.spend import SUMS
-from monitor.models import Role, Session
-from monitor.paging import paginate
+from monitor.evidence.funnel import with_links
+from monitor.models import Injection, Role, Session
+from monitor.paging import Page, paginate
 from monitor.trajectories import export
 
 INJECTIONS_PER_PAGE = 8
@@ -28,7 +29,6 @@ def session_page(request: UserRequest, session: Session) -> HttpResponse:
     chosen = query_number(request, "step")
     shown = chosen + STEPS_AFTER_CHOSEN if chosen else last
     upto = query_number(request, "upto") or (shown < session.steps and seq_of_step(session, shown))
-    told = session.injections.select_related("reflection").order_by("-pk")
     latest = session.events.filter(type="tool_call", step=session.steps)
     totals, ancestors = family.totals_of(session), list(family.ancestors(session))
     has_family = totals.subagents or ancestors
@@ -46,9 +46,16 @@ def session_page(request: UserRequest, session: Session) -> HttpResponse:
         "chosen": chosen,
         "in_the_past": bool(upto),
         "timeline": timeline(session, upto or session.event_count),
-        "told": paginate(told, query_number(request, "page"), INJECTIONS_PER_PAGE),
+        "told": _told(session, query_number(request, "page")),
     }
     return render(request, "console/session.html", context)
+
+
+def _told(session: Session, number: int) -> Page[Injection]:
+    injections = session.injections.select_related("reflection").order_by("-pk")
+    page = paginate(injections, number, INJECTIONS_PER_PAGE)
+    with_links([each.reflection for each in page.items if hasattr(each, "reflection")])
+    return page
 
 
 @requires(Role.VIEWER)

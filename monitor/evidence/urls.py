@@ -1,4 +1,12 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from monitor.evidence import pages
 
 app_name = "evidence"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("", pages.report_page, name="index"),
+    path("report.csv", pages.download_csv, name="csv"),
+    path("report.json", pages.download_json, name="json"),
+    path("holdout/", pages.change_holdout, name="holdout"),
+    path("sessions/<int:session>/outcome/", pages.mark_outcome, name="outcome"),
+]

@@ -13,7 +13,7 @@ from monitor import outbox
 from monitor.engine.events import ToolCall
 from monitor.engine.text import framed, quote
 from monitor.ingest import SessionUpdate
-from monitor.models import Mode, Origin, Source, Status
+from monitor.models import Mode, Origin, Session, Source, Status
 
 MAX_REMEDIES = 2
 _NEWEST = 200
@@ -53,6 +53,7 @@ def session_advise(update: SessionUpdate) -> None:
     signature = naming.name(error, "").signature
     if (
         session.has_ended
+        or _precedes_first_firing(session)
         or session.injections.filter(source=Source.SKILL, topic=signature).exists()
     ):
         return
@@ -63,15 +64,29 @@ def session_advise(update: SessionUpdate) -> None:
     sessions_scan(others, seconds=_CATCH_UP_SECONDS)
     same = Occurrence.objects.filter(project=session.project_id, signature=signature)
     if found := remedies(same.filter(session__in=others))[:MAX_REMEDIES]:
-        may_speak = session.mode_in_force == Mode.AUTO
+        status, reason = _route(session)
         outbox.injection_create(
             session=session,
             source=Source.SKILL,
             text=_wording(error, found),
             topic=signature,
-            status=Status.QUEUED if may_speak else Status.RECORDED,
-            reason="" if may_speak else f"{session.mode_in_force.capitalize()} mode.",
+            status=status,
+            reason=reason,
         )
+
+
+def _precedes_first_firing(session: Session) -> bool:
+    """The arms are compared from a first firing on, so until then they must be treated alike."""
+    firings = session.reflections.exclude(injection__status=Status.RECORDED)
+    return session.holdout > 0 and not firings.exists()
+
+
+def _route(session: Session) -> tuple[Status, str]:
+    if session.mode_in_force != Mode.AUTO:
+        return Status.RECORDED, f"{session.mode_in_force.capitalize()} mode."
+    if session.held_out:
+        return Status.WITHHELD, "The session is in the control group."
+    return Status.QUEUED, ""
 
 
 def _wording(error: str, found: Iterable[Remedy]) -> str:

@@ -1,0 +1,37 @@
+"""Enters a family in the comparison at its first firing, alike in both arms."""
+
+from monitor import family
+from monitor.engine import events as ev
+from monitor.evidence.models import Participant
+from monitor.handlers import Handler
+from monitor.ingest import SessionUpdate
+from monitor.models import Status
+
+
+def _may_have_fired(update: SessionUpdate) -> bool:
+    if not (update.session.holdout and update.session.can_be_told):
+        return False
+    fired = any(each.reading and each.reading.reflection for each in update.scored)
+    return fired or bool(update.events(ev.Stop))
+
+
+def _enrol(update: SessionUpdate) -> None:
+    session = update.session
+    new = session.reflections.filter(step__gte=session.steps - len(update.events(ev.ToolCall)))
+    # What is only recorded, as in shadow mode, would have reached neither arm.
+    first = new.exclude(injection__status=Status.RECORDED).order_by("pk").first()
+    if first is None:
+        return
+    participant = Participant(
+        project_id=session.project_id,
+        family=family.name(family.head(session)),
+        reflection=first,
+        holdout=session.holdout,
+        held_out=session.held_out,
+        after_step=session.steps,
+        judged_step=session.steps,
+    )
+    Participant.objects.bulk_create([participant], ignore_conflicts=True)
+
+
+HANDLER = Handler(wants=_may_have_fired, run=_enrol)

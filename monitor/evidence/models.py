@@ -1,0 +1,77 @@
+from django.db import models
+from django.utils import timezone
+
+from monitor.engine.events import MAX_ID_LENGTH
+from monitor.evidence.strategy import FOLLOWING_CALLS
+from monitor.models import Project, Reflection, Session
+
+
+class Window(models.Model):
+    """The calls that followed a firing, as far as they have been judged. It outlives them."""
+
+    after_step = models.PositiveIntegerField()
+    judged_step = models.PositiveIntegerField()
+    calls = models.PositiveSmallIntegerField(default=0)
+    different = models.PositiveSmallIntegerField(default=0)
+    changed = models.BooleanField(default=False)
+    resumed = models.BooleanField(default=False)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def last_step(self) -> int:
+        return self.after_step + FOLLOWING_CALLS
+
+
+class Chain(Window):
+    """What followed one reflection: from when it was sent, or else from when it fired."""
+
+    # Written with no lock on the session, so a constraint could fail whoever deletes reflections.
+    reflection = models.OneToOneField(
+        Reflection, models.CASCADE, primary_key=True, db_constraint=False
+    )
+
+    def __str__(self) -> str:
+        return f"chain {self.pk}"
+
+
+class Participant(Window):
+    """A family in the comparison, with what followed the request that brought its first firing."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    family = models.CharField(max_length=MAX_ID_LENGTH)  # The key of its root session.
+    reflection = models.OneToOneField(Reflection, models.CASCADE)
+    holdout = models.FloatField()
+    held_out = models.BooleanField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "family"], name="participant_unique")
+        ]
+
+    def __str__(self) -> str:
+        return self.family
+
+
+class Outcome(models.TextChoices):
+    SUCCESS = "success"
+    FAILURE = "failure"
+
+
+class Verdicts(models.Model):
+    """Each source's word on a session's outcome, kept once any but its host has spoken."""
+
+    session = models.OneToOneField(Session, models.CASCADE, primary_key=True)
+    by_operator = models.CharField(max_length=10, choices=Outcome, blank=True)
+    by_report = models.CharField(max_length=10, choices=Outcome, blank=True)
+    by_host = models.CharField(max_length=10, choices=Outcome, blank=True)
+    reported_at = models.DateTimeField(default=timezone.now)
+    reported_step = models.PositiveIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return self.in_force or "unknown"
+
+    @property
+    def in_force(self) -> str:
+        return self.by_operator or self.by_report or self.by_host
