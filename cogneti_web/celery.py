@@ -1,14 +1,26 @@
 import os
+from datetime import timedelta
 from typing import Any
 
-from celery import Celery
+from celery import Celery, Task
 from celery.signals import beat_init
 
-from monitor.background import SCHEDULE
+from cogneti_web.stack.lanes import run_apart
+from monitor.background import SCHEDULE, Queue
+
+FIRST_RUN_SECONDS = 600
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "cogneti_web.settings")
 
-app = Celery("cogneti")
+
+class QueuedTask(Task):  # type: ignore[type-arg]
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if (self.request.delivery_info or {}).get("routing_key") == Queue.BATCH:
+            return run_apart(self.name, args, kwargs)
+        return self.run(*args, **kwargs)
+
+
+app = Celery("cogneti", task_cls=QueuedTask)
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()
 app.set_default()
@@ -17,5 +29,12 @@ app.set_default()
 @beat_init.connect
 def schedule_periodic_tasks(sender: Any, **_: Any) -> None:
     for name, seconds in SCHEDULE.items():
-        # Ticks expire, or they would pile up while no worker runs.
-        sender.scheduler.add(name=name, task=name, schedule=seconds, options={"expires": seconds})
+        # A server that is restarted often must still get to its rare jobs.
+        head_start = timedelta(seconds=max(0, seconds - FIRST_RUN_SECONDS))
+        sender.scheduler.add(
+            name=name,
+            task=name,
+            schedule=seconds,
+            last_run_at=app.now() - head_start,
+            options={"expires": seconds},  # Or ticks would pile up while no worker runs.
+        )

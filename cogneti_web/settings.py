@@ -18,7 +18,7 @@ from monitor import limits
 
 django_stubs_ext.monkeypatch()  # Lets annotations subscript Django's classes.
 
-PUBLIC_URL = home.server_url()
+PUBLIC_URL = home.public_url()
 REDIS_URL = os.environ.get("REDIS_URL", "")
 DSN = database.dsn()
 SECRET_KEY = os.environ.get("COGNETI_SECRET_KEY") or home.secret_key()
@@ -81,15 +81,21 @@ DATABASES = {
         "HOST": _connection.pop("host", ""),
         "PORT": _connection.pop("port", ""),
         "CONN_HEALTH_CHECKS": True,
-        "OPTIONS": {**_connection, "pool": {"min_size": 1, "max_size": 16, "timeout": 10}},
+        "OPTIONS": {
+            **_connection,
+            # Each connection is a Postgres process, so idle ones go soon.
+            "pool": {"min_size": 1, "max_size": 16, "timeout": 10, "max_idle": 3},
+        },
     }
 }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {"visibility_timeout": 120}
+# With no retries, a request does not wait for a broker that is down. Workers still do.
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {"visibility_timeout": 120, "max_retries": 0}
 CHANNEL_LAYERS: dict[str, Any]
 if REDIS_URL:
     CELERY_BROKER_URL = REDIS_URL
+    CELERY_BROKER_TRANSPORT_OPTIONS |= {"socket_connect_timeout": 2, "socket_timeout": 5}
     CHANNEL_LAYERS = {
         "default": {
             "BACKEND": "channels_redis.core.RedisChannelLayer",
@@ -98,15 +104,9 @@ if REDIS_URL:
         }
     }
 else:
-    CELERY_BROKER_URL = "pgmq://localhost"  # Only `conn_string` counts.
-    CELERY_BROKER_TRANSPORT_OPTIONS |= {
-        "conn_string": DSN,
-        "init_extension": False,
-        "use_notify": True,
-        "wait_time_seconds": 0,
-        "notify_throttle_interval_ms": 0,
-        "pool_size": 4,
-    }
+    CELERY_BROKER_URL = "pgmq://localhost"  # The transport uses DATABASES.
+    CELERY_BROKER_TRANSPORT = "cogneti_web.stack.broker:Transport"
+    CELERY_BROKER_TRANSPORT_OPTIONS |= {"use_notify": True, "wait_time_seconds": 0}
     CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_DEFAULT_QUEUE = "default"
@@ -114,7 +114,7 @@ CELERY_TASK_ACKS_LATE = True
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 16
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
-CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = CELERY_WORKER_REDIRECT_STDOUTS = False
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # No schedule file for a crash to damage.
 
 # Access
@@ -140,10 +140,22 @@ LOGIN_REDIRECT_URL = "fleet"
 SESSION_COOKIE_NAME = "cogneti_session"
 
 _public = urlsplit(PUBLIC_URL)
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", _public.hostname or ""]
-ALLOWED_HOSTS += filter(None, os.environ.get("COGNETI_ALLOWED_HOSTS", "").split(","))
-CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+_public_host = _public.netloc.removesuffix(f":{_public.port}")
+_loopback = ["localhost", "127.0.0.1", "[::1]"]
+ALLOWED_HOSTS = [*_loopback, _public_host]
+ALLOWED_HOSTS += os.environ.get("COGNETI_ALLOWED_HOSTS", "").replace(",", " ").split()
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+if _public.scheme == "https":
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = _public.netloc
+    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    # HSTS for subdomains, and preloading, would bind sites that are not Cogneti's.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+elif _public_host in _loopback:
+    # These ask for TLS, and nothing leaves the machine.
+    SILENCED_SYSTEM_CHECKS = ["security.W004", "security.W008", "security.W012", "security.W016"]
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": [SELF],

@@ -1,20 +1,13 @@
 """Work for Celery. The broker may lose a message, so work that matters is also a row."""
 
 from collections.abc import Callable
-from enum import StrEnum
 
 from celery import Task, shared_task
 from django.db import transaction
 
+from monitor.queues import Queue
 
-class Queue(StrEnum):
-    """Each has threads of its own, so that slow work never holds up urgent work."""
-
-    DEFAULT = "default"  # Verification and sweeps.
-    ALERTS = "alerts"
-    SANDBOX = "sandbox"
-    BATCH = "batch"  # Calibration, consolidation and retention.
-
+__all__ = ["SCHEDULE", "Queue", "enqueue", "periodic"]
 
 SCHEDULE: dict[str, float] = {}
 

@@ -1,78 +1,112 @@
+"""The server: all of it with `up`, or one part at a time."""
+
 import os
-import signal
 import socket
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Annotated
 
 import typer
 
 from cogneti_web import home
 from cogneti_web.cli.common import database
+from monitor.queues import Queue
 
-_LOOPBACK_OF_WILDCARD = {"0.0.0.0": "127.0.0.1", "::": "::1"}  # noqa: S104
+_PARTS = "One part of a server"
+_SANDBOX_SECONDS = "20"
+
+Port = Annotated[int, typer.Option(min=0, max=65535)]
+Host = Annotated[str, typer.Option(help="The address to listen on.")]
+PublicUrl = Annotated[
+    str, typer.Option(envvar="COGNETI_URL", help="Where people and agents reach the server.")
+]
 
 app = typer.Typer()
 
 
 @app.command()
 def up(
-    port: Annotated[int, typer.Option(min=0, max=65535)] = home.DEFAULT_PORT,
-    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Port = home.DEFAULT_PORT,
+    host: Host = "127.0.0.1",
+    url: PublicUrl = "",
     demo: Annotated[bool, typer.Option("--demo", help="Add simulated agents.")] = False,
 ) -> None:
-    """Start Postgres, the server, the workers and beat, until Ctrl-C."""
-    from cogneti_web.stack import supervisor
+    """Start Postgres, the server, the worker and beat, until Ctrl-C."""
+    from cogneti_web.stack.listening import announce, bind, sole_instance
 
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, _stop)
-    with suppress(KeyboardInterrupt), supervisor.bind(host, port) as listener:
-        address = _LOOPBACK_OF_WILDCARD.get(host, host), listener.getsockname()[1]
-        with supervisor.sole_instance():
-            url = _announce(*address, everywhere=host in _LOOPBACK_OF_WILDCARD)
-            _serve(listener, address, url, demo)
+    with _stoppable(), bind(host, port) as listener, sole_instance():
+        announce(listener, host, url)
+        services = [["web", str(listener.fileno()), _SANDBOX_SECONDS], ["worker", *Queue, "beat"]]
+        _run([*services, ["demo"]] if demo else services, listener)
 
 
-def _serve(listener: socket.socket, address: tuple[str, int], url: str, demo: bool) -> None:
-    from cogneti_web.stack import supervisor
-    from memory.skills import presence
+@app.command(rich_help_panel=_PARTS)
+def web(
+    port: Port = home.DEFAULT_PORT,
+    host: Host = "127.0.0.1",
+    url: PublicUrl = "",
+    processes: Annotated[int, typer.Option(min=1, max=64, help="They share the port.")] = 1,
+) -> None:
+    """Serve the API and the console."""
+    from cogneti_web.stack.listening import announce, bind
 
-    web, sandbox = supervisor.Service("web", listener), supervisor.Service("sandbox")
-    others = ["worker", *(["demo"] if demo else [])]
-    services = [web, sandbox, *map(supervisor.Service, others)]
+    with _stoppable(), bind(host, port) as listener:
+        announce(listener, host, url)
+        _run([["web", str(listener.fileno())]] * processes, listener)
+
+
+@app.command(rich_help_panel=_PARTS)
+def worker(
+    queue: Annotated[
+        list[Queue] | None, typer.Option(help="May be repeated. Without it, every queue.")
+    ] = None,
+) -> None:
+    """Run background tasks."""
+    with _stoppable():
+        _run([["worker", *dict.fromkeys(queue or Queue)]])
+
+
+@app.command(rich_help_panel=_PARTS)
+def beat() -> None:
+    """Queue the periodic tasks."""
+    with _stoppable():
+        _run([["beat"]])
+
+
+@app.command(rich_help_panel=_PARTS)
+def migrate() -> None:
+    """Bring the database up to date, as every command does before it starts."""
     with database():
-        # Printed first, so that whoever waits for /healthz finds it there.
-        print(_welcome(url), flush=True)
-        with supervisor.started(services):
-            with presence.promised(is_coming=lambda: sandbox.is_alive):
-                supervisor.await_listening(web, *address)
-            print("Ready. Ctrl-C stops everything.", flush=True)
-            supervisor.watch(services)
+        print("The database is up to date.")
 
 
-def _announce(host: str, port: int, *, everywhere: bool) -> str:
-    name = f"[{host}]" if ":" in host else host
-    url = os.environ.get("COGNETI_URL", f"http://{name}:{port}").rstrip("/")
-    home.remember_server_url(url)
-    os.environ.setdefault("COGNETI_ALLOWED_HOSTS", "*" if everywhere else name)
-    return url
+@contextmanager
+def _stoppable() -> Iterator[None]:
+    from cogneti_web.stack import supervisor
+
+    os.umask(0o077)  # The data folder may have been made by someone less careful.
+    supervisor.interrupt_on_signals()
+    with suppress(KeyboardInterrupt):
+        yield
+
+
+def _run(services: list[list[str]], listener: socket.socket | None = None) -> None:
+    from cogneti_web.stack import supervisor
+    from cogneti_web.stack.database import disconnect, private_cluster
+
+    with database():
+        if listener:  # Printed first, so that whoever waits for /healthz finds it there.
+            print(_welcome(home.public_url()))
+        disconnect()
+        supervisor.become(services, listener=listener, cluster=private_cluster())
 
 
 def _welcome(url: str) -> str:
-    from django.db import connection
-
     from monitor.access import first_admin, sign_in_path
 
     admin = first_admin()
-    connection.close()
     lines = [f"Cogneti is starting at {url}"]
     if not admin.has_usable_password():
         lines.append(f"Sign in as {admin} (the link works once): {url}{sign_in_path(admin)}")
     lines.append("Connect an agent: cogneti connect opencode --dir PATH_TO_YOUR_REPOSITORY")
     return "\n".join(lines)
-
-
-def _stop(number: int, frame: object) -> None:
-    # A second signal must not cut the shutdown short. `uv run` forwards Ctrl-C, so two are usual.
-    for each in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(each, signal.SIG_IGN)
-    raise KeyboardInterrupt

@@ -5,13 +5,12 @@ import pwd
 import tempfile
 from contextlib import suppress
 from dataclasses import dataclass
-from hashlib import sha256
 from pathlib import Path
 from typing import Any, Self
 
 import psutil
-from filelock import FileLock
 
+from cogneti_web.stack.locks import exclusive
 from monitor.errors import CognetiError
 
 # Postgres refuses to run as root, and no other user can enter root's home.
@@ -30,7 +29,7 @@ class Cluster:
     @classmethod
     def of(cls, home: Path) -> Self:
         link = home / "postgres"
-        with FileLock(home / "postgres.lock"):
+        with exclusive(home / "postgres.lock"):
             if link.is_symlink() and not link.exists():
                 raise CognetiError(f"{link} points to {link.readlink()}, which is gone")
             if is_root() and not link.exists():
@@ -66,6 +65,8 @@ class Cluster:
         name = os.fsencode(beside)
         if len(name) <= MAX_SOCKET_FOLDER_BYTES and b"," not in name:
             return beside
+        from hashlib import sha256  # It loads OpenSSL, which the keeper has no other use for.
+
         return Path(f"/tmp/cogneti-{sha256(name).hexdigest()[:16]}")  # noqa: S108
 
     @property

@@ -1,6 +1,5 @@
 """Provides a database: the one that DATABASE_URL names, or else the private Postgres."""
 
-import fcntl
 import os
 import shutil
 import subprocess
@@ -11,44 +10,56 @@ from pathlib import Path
 
 import psycopg
 from django.db import connections
-from filelock import FileLock
 from psycopg.conninfo import make_conninfo
 
 from cogneti_web import home
 from cogneti_web.stack import binaries
 from cogneti_web.stack.cluster import Cluster
-from cogneti_web.stack.keeper import stop_postmaster
-from cogneti_web.stack.locks import is_held, try_exclusive, wait_until
+from cogneti_web.stack.keeper import lease_release, lease_take, stop_postmaster
+from cogneti_web.stack.locks import exclusive, is_held, wait_until
 from monitor.errors import CognetiError
 
 NAME = "cogneti"
 START_SECONDS = 60
 # With plain "C", Postgres would not know the upper and lower case of other scripts.
 LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
+# Sized for a laptop, where the system's cache does the rest. ALTER SYSTEM overrides these.
+SETTINGS = """
+shared_buffers = 16MB
+wal_buffers = 1MB
+max_logical_replication_workers = 0
+"""
+
+
+def private_cluster() -> Cluster | None:
+    return None if os.environ.get("DATABASE_URL") else Cluster.of(home.folder())
 
 
 def dsn() -> str:
-    return os.environ.get("DATABASE_URL") or _private_dsn(Cluster.of(home.folder()), NAME)
+    cluster = private_cluster()
+    return _private_dsn(cluster, NAME) if cluster else os.environ["DATABASE_URL"]
 
 
 @contextmanager
 def running() -> Iterator[None]:
-    url = os.environ.get("DATABASE_URL")
-    with _reachable(url) if url else _leased(Cluster.of(home.folder())):
+    cluster = private_cluster()
+    with _leased(cluster) if cluster else _reachable(dsn()):
         try:
             yield
         finally:
-            for connection in connections.all(initialized_only=True):
-                connection.close()
-                connection.close_pool()  # type: ignore[attr-defined]
+            disconnect()
+
+
+def disconnect() -> None:
+    for connection in connections.all(initialized_only=True):
+        connection.close()
+        connection.close_pool()  # type: ignore[attr-defined]
 
 
 def revive() -> None:
     """Start a new keeper if the private Postgres has lost its own."""
-    if not os.environ.get("DATABASE_URL"):
-        cluster = Cluster.of(home.folder())
-        if not is_held(cluster.keeper_lock):
-            _start(cluster)
+    if (cluster := private_cluster()) and not is_held(cluster.keeper_lock):
+        _start(cluster)
 
 
 @contextmanager
@@ -65,18 +76,16 @@ def _reachable(url: str) -> Iterator[None]:
 
 @contextmanager
 def _leased(cluster: Cluster) -> Iterator[None]:
-    with cluster.lease_lock.open("a") as lease:
-        fcntl.flock(lease, fcntl.LOCK_SH)
-        try:
-            _start(cluster)
-            yield
-        finally:
-            fcntl.flock(lease, fcntl.LOCK_UN)
-            _await_stop_if_last(cluster)
+    lease = lease_take(cluster)
+    try:
+        _start(cluster)
+        yield
+    finally:
+        lease_release(cluster, lease)
 
 
 def _start(cluster: Cluster) -> None:
-    with FileLock(cluster.folder / "start.lock"):
+    with exclusive(cluster.folder / "start.lock"):
         if not is_held(cluster.keeper_lock):
             folder = binaries.locate(cluster)
             if cluster.version is None:
@@ -112,6 +121,8 @@ def _initialise(cluster: Cluster, folder: Path) -> None:
     )
     if run.returncode:
         raise CognetiError(f"initdb failed: {' '.join(run.stderr.split())}")
+    with (draft / "postgresql.conf").open("a") as configuration:
+        configuration.write(SETTINGS)
     draft.rename(cluster.data)
 
 
@@ -124,21 +135,6 @@ def _create_database(cluster: Cluster) -> bool:
     except psycopg.OperationalError:
         return False
     return True
-
-
-def _await_stop_if_last(cluster: Cluster) -> None:
-    def stopped_or_still_needed() -> bool:
-        with cluster.lease_lock.open("a") as lease:
-            if try_exclusive(lease):
-                if is_held(cluster.keeper_lock):
-                    return False
-                stop_postmaster(cluster)
-                return True
-            # Either others use it, or the keeper is stopping it, which this waits for.
-            fcntl.flock(lease, fcntl.LOCK_SH)
-            return True
-
-    wait_until(stopped_or_still_needed, START_SECONDS)
 
 
 def _private_dsn(cluster: Cluster, database: str) -> str:

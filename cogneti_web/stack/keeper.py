@@ -4,6 +4,7 @@ Being a process of its own, it stops Postgres even when the last user was killed
 and lets a short command and the server share one cluster in any order.
 """
 
+import fcntl
 import shutil
 import signal
 import subprocess
@@ -11,14 +12,16 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import IO
 
 import psutil
 
 from cogneti_web.stack.cluster import Cluster
-from cogneti_web.stack.locks import try_exclusive, wait_until
+from cogneti_web.stack.locks import is_held, try_exclusive, wait_until
 
 POLL_SECONDS = 0.1
 RESTART_SECONDS = 1
+STOP_SECONDS = 60
 
 
 def keep(cluster: Cluster, binaries: Path) -> None:
@@ -40,12 +43,37 @@ def keep(cluster: Cluster, binaries: Path) -> None:
         shutil.rmtree(cluster.sockets, ignore_errors=True)
 
 
+def lease_take(cluster: Cluster) -> IO[str]:
+    lease = cluster.lease_lock.open("a")
+    fcntl.flock(lease, fcntl.LOCK_SH)
+    return lease
+
+
+def lease_release(cluster: Cluster, lease: IO[str]) -> None:
+    """If it was the last, waits until Postgres has stopped."""
+
+    def stopped_or_still_needed() -> bool:
+        with cluster.lease_lock.open("a") as probe:
+            if try_exclusive(probe):
+                if is_held(cluster.keeper_lock):
+                    return False
+                stop_postmaster(cluster)
+                return True
+            # Either others use it, or the keeper is stopping it, which this waits for.
+            fcntl.flock(probe, fcntl.LOCK_SH)
+            return True
+
+    fcntl.flock(lease, fcntl.LOCK_UN)
+    lease.close()
+    wait_until(stopped_or_still_needed, STOP_SECONDS)
+
+
 def stop_postmaster(cluster: Cluster) -> None:
     """Stop a server that has outlived its keeper."""
     if process := cluster.postmaster():
         with suppress(psutil.NoSuchProcess):
             process.send_signal(signal.SIGINT)
-        wait_until(lambda: not cluster.postmaster(), seconds=60)
+        wait_until(lambda: not cluster.postmaster(), STOP_SECONDS)
 
 
 def _start(cluster: Cluster, binaries: Path) -> subprocess.Popen[str]:

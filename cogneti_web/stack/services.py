@@ -1,5 +1,6 @@
-"""`python -m cogneti_web.stack.services NAME` runs one of the supervisor's children."""
+"""`python -m cogneti_web.stack.services NAME` runs a child of the supervisor or of a worker."""
 
+import json
 import os
 import socket
 import sys
@@ -7,16 +8,18 @@ import threading
 import traceback
 import warnings
 from collections.abc import Callable
+from functools import cache
+from typing import Any
 
 import django
 
-from memory.skills.presence import QUEUE
+from cogneti_web.stack.locks import wait_until
 
-MAX_SANDBOXES = 4
-WORKER_OPTIONS = "-P threads --without-gossip --without-mingle --without-heartbeat".split()
+WITH_BEAT = "beat"
 
 
-def web(descriptor: str) -> None:
+def web(descriptor: str, sandbox_seconds: str = "0") -> None:
+    """Waits up to `sandbox_seconds` for a worker that was started at the same time."""
     import uvicorn
 
     config = uvicorn.Config(
@@ -27,45 +30,60 @@ def web(descriptor: str) -> None:
         timeout_keep_alive=30,
         timeout_graceful_shutdown=3,
         ws_max_size=64 * 1024,
+        forwarded_allow_ips=os.environ.get("COGNETI_TRUSTED_PROXIES") or "127.0.0.1,::1",
     )
+    config.load()
+    if seconds := int(sandbox_seconds):
+        _await_sandbox(seconds)
     uvicorn.Server(config).run([socket.socket(fileno=int(descriptor))])
 
 
-def worker() -> None:
-    """Beat is a thread in here. As a process it would take as much memory as the worker."""
+def worker(*names: str) -> None:
+    """Takes the named queues. Beat may be a thread in here, which saves a process."""
     from celery.signals import worker_ready
 
-    worker_ready.connect(
-        lambda **_: threading.Thread(target=_beat, daemon=True).start(), weak=False
+    from cogneti_web.stack import health, lanes
+
+    app, queues = _celery(), [name for name in names if name != WITH_BEAT]
+    if WITH_BEAT in names:
+        thread = threading.Thread(target=beat, daemon=True)
+        worker_ready.connect(lambda **_: thread.start(), weak=False)
+    app.steps["consumer"].add(health.WhileConsuming)
+    warnings.filterwarnings("ignore", ".*superuser privileges")
+    running = app.Worker(
+        hostname=f"{os.getpid()}@{socket.gethostname()}",
+        queues=queues,
+        pool_cls=lanes.Lanes,
+        concurrency=sum(count for queue, count in lanes.THREADS.items() if queue in queues),
+        # The limit is shared, so one queue's backlog would use it up and shut the others out.
+        prefetch_multiplier=0 if len(queues) > 1 else None,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+        quiet=True,
     )
-    _work("-c", "4", "-Q", "default,alerts,batch")
+    running.start()
 
 
-def sandbox() -> None:
-    """A worker of its own, so that solutions stuck in loops hold up no other task."""
-    slots = min(max(os.cpu_count() or 0, 2), MAX_SANDBOXES)
-    _work("-c", str(slots), "-Q", QUEUE)
-
-
-def _beat() -> None:
+def beat() -> None:
     from celery.beat import Service
+    from celery.signals import after_task_publish
 
-    from cogneti_web.celery import app
+    from cogneti_web.stack import health
 
     try:
+        app = _celery()
+        after_task_publish.connect(health.touch)
         Service(app, scheduler_cls=app.conf.beat_scheduler).start()
     except Exception:
         traceback.print_exc()
-    os._exit(1)  # The supervisor starts both again.
+    os._exit(1)  # The supervisor starts it again.
 
 
-def _work(*options: str) -> None:
-    from cogneti_web.celery import app
-
-    # Django's checks would load every page and route into processes that serve none.
-    os.environ["CELERY_SKIP_CHECKS"] = "1"
-    warnings.filterwarnings("ignore", ".*superuser privileges")
-    app.start(["--quiet", "worker", *WORKER_OPTIONS, *options])
+def task(name: str, arguments: str) -> None:
+    os.nice(5)
+    args, kwargs = json.loads(arguments)
+    _celery().tasks[name].run(*args, **kwargs)
 
 
 def demo() -> None:
@@ -76,16 +94,35 @@ def demo() -> None:
 
 
 SERVICES: dict[str, Callable[..., None]] = {
-    each.__name__: each for each in (web, worker, sandbox, demo)
+    each.__name__: each for each in (web, worker, beat, task, demo)
 }
 
 
-def _die_with_supervisor() -> None:
-    # Standard input is a pipe that closes when the supervisor is gone, however it went.
+@cache
+def _celery() -> Any:
+    from cogneti_web.celery import app
+
+    # Django's checks would load every page and route into processes that serve none.
+    os.environ["CELERY_SKIP_CHECKS"] = "1"
+    app.loader.import_default_modules()
+    return app
+
+
+def _await_sandbox(seconds: int) -> None:
+    from django.db import connection
+
+    from memory.skills import presence
+
+    wait_until(presence.has_worker, seconds)
+    connection.close()
+
+
+def _die_with_parent() -> None:
+    # Standard input is a pipe that closes when the parent is gone, however it went.
     os.read(0, 1)
     os._exit(1)
 
 
 if __name__ == "__main__":
-    threading.Thread(target=_die_with_supervisor, daemon=True).start()
+    threading.Thread(target=_die_with_parent, daemon=True).start()
     SERVICES[sys.argv[1]](*sys.argv[2:])

@@ -1,15 +1,16 @@
 """Whether a sandbox worker is alive. Each holds a lock that Postgres drops the moment it dies."""
 
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from typing import Any, NoReturn
+from contextlib import suppress
+from typing import NoReturn
 
 import psycopg
 from django.conf import settings
 from django.db import connection
 
-QUEUE = "sandbox"
+from monitor.background import Queue
+
+QUEUE = Queue.SANDBOX
 _LOCK = 0x73616E64
 _HOLDERS = f"""
     SELECT count(*) FROM pg_locks JOIN pg_database ON pg_database.oid = database
@@ -25,22 +26,10 @@ def has_worker() -> bool:
 
 def announce_forever() -> NoReturn:
     while True:
-        with suppress(psycopg.OperationalError), _holding() as holder:
+        with (
+            suppress(psycopg.OperationalError),
+            psycopg.connect(settings.DSN, autocommit=True) as holder,
+        ):
+            holder.execute("SELECT pg_advisory_lock_shared(%s)", [_LOCK])
             next(holder.notifies(), None)  # Nothing is sent, so this waits for a lost connection.
         time.sleep(0.2)
-
-
-@contextmanager
-def promised(*, is_coming: Callable[[], bool]) -> Iterator[None]:
-    """Stands in for a worker that is starting, so that the first requests wait for it."""
-    with _holding() as holder:
-        yield
-        while is_coming() and holder.execute(_HOLDERS).fetchone() == (1,):
-            time.sleep(0.05)
-
-
-@contextmanager
-def _holding() -> Iterator[psycopg.Connection[Any]]:
-    with psycopg.connect(settings.DSN, autocommit=True) as holder:
-        holder.execute("SELECT pg_advisory_lock_shared(%s)", [_LOCK])
-        yield holder

@@ -1,15 +1,15 @@
 import threading
 from typing import Any
 
+from celery import shared_task
 from celery.signals import celeryd_after_setup
 
 from memory.skills import artifacts, consolidation, presence, runs
 from memory.skills.clusters.recording import sessions_scan
-from monitor.background import periodic
+from monitor.background import Queue, periodic
 from monitor.models import Project, Session
 
-# A long first consolidation must not come to fill every thread of the worker.
-_consolidating = threading.Lock()
+CONSOLIDATE_SECONDS = 60
 
 
 @celeryd_after_setup.connect
@@ -19,14 +19,16 @@ def prepare_sandbox_worker(instance: Any, **_: Any) -> None:
             threading.Thread(target=job, daemon=True).start()
 
 
-@periodic(seconds=60)
+@periodic(seconds=CONSOLIDATE_SECONDS)
 def consolidate() -> None:
-    if _consolidating.acquire(blocking=False):
-        try:
-            for project in filter(consolidation.is_due, Project.objects.all()):
-                consolidation.skills_consolidate(runner=runs.Runner(project))
-        finally:
-            _consolidating.release()
+    for project in filter(consolidation.is_due, Project.objects.all()):
+        consolidate_project.apply_async((project.pk,), expires=CONSOLIDATE_SECONDS)
+
+
+@shared_task(queue=Queue.BATCH)
+def consolidate_project(project_id: int) -> None:
+    for project in filter(consolidation.is_due, Project.objects.filter(pk=project_id)):
+        consolidation.skills_consolidate(runner=runs.Runner(project))
 
 
 @periodic(seconds=5)

@@ -4,24 +4,26 @@ from datetime import timedelta
 
 from celery import shared_task
 from django.conf import settings
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from monitor import live
 from monitor.alerts import transport
+from monitor.background import Queue, enqueue
 from monitor.models import Delivery
 
 RETRY_SECONDS = (3, 15, 60, 300, 1800)
+_TARGET_LOCK = 0x616C7274
 
 
-@shared_task
+@shared_task(queue=Queue.ALERTS)
 @transaction.atomic
 def alert_deliver(delivery_id: int) -> None:
     # The lock is held while sending, so that a second copy of this task sends nothing.
     due = _due().select_related("alert__project", "target")
     delivery = due.select_for_update(of=["self"], skip_locked=True).filter(pk=delivery_id).first()
-    if delivery is None:
+    if delivery is None or not _take_turn(delivery.target_id):
         return
     alert = delivery.alert
     delivery.error = transport.send(
@@ -36,11 +38,21 @@ def alert_deliver(delivery_id: int) -> None:
     delivery.attempts += 1
     delivery.save()
     live.changed(alert.project_id, "alerts")
+    for waiting in _due().filter(target=delivery.target_id).order_by("due_at")[:1]:
+        enqueue(alert_deliver, waiting.pk)
 
 
 def deliveries_requeue() -> None:
-    for delivery_id in _due().order_by("due_at").values_list("pk", flat=True)[:20]:
+    firsts = _due().order_by("target_id", "due_at").distinct("target_id")
+    for delivery_id in firsts.values_list("pk", flat=True):
         alert_deliver.apply_async((delivery_id,), expires=5)
+
+
+def _take_turn(target_id: int) -> bool:
+    """A target gets one alert at a time, so that a slow one cannot fill every thread."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_try_advisory_xact_lock(%s, %s::int)", [_TARGET_LOCK, target_id])
+        return bool(cursor.fetchone()[0])
 
 
 def _due() -> QuerySet[Delivery]:

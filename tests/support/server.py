@@ -35,23 +35,30 @@ def free_port():
 
 
 class Server:
-    """`cogneti up`. It can be stopped and started again on the same port."""
+    """`cogneti up`, or one part of it. It can be stopped and started again on the same port."""
 
-    def __init__(self, *options, env=None):
+    def __init__(self, *options, env=None, command="up", program=COGNETI):
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.env = env or {}
-        self._options = options
+        port = ["--port", str(self.port)] if command in ("up", "web") else []
+        self._command = [program, command, *options, *port]
 
     def start(self):
+        return self.launch().await_ready()
+
+    def launch(self):
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self.process = subprocess.Popen(
-            [COGNETI, "up", "--port", str(self.port), *self._options],
+            self._command,
             env=os.environ | self.env,
             stdin=subprocess.DEVNULL,
             stdout=self._log,
             stderr=self._log,
         )
+        return self
+
+    def await_ready(self):
         eventually(lambda: "Ready." in self.output or self.process.poll() is not None, 240)
         assert self.process.poll() is None, self.output
         return self

@@ -1,0 +1,70 @@
+"""The server's port, and the addresses that it is reached at."""
+
+import errno
+import ipaddress
+import os
+import socket
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import psutil
+
+from cogneti_web import home
+from cogneti_web.stack.locks import try_exclusive, wait_until
+from monitor.errors import CognetiError
+
+_LOOPBACK_OF_WILDCARD = {"0.0.0.0": "127.0.0.1", "::": "::1"}  # noqa: S104
+
+
+def bind(host: str, port: int) -> socket.socket:
+    """Claim the port before anything starts. It takes connections only once the server is ready."""
+    listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    try:
+        listener.bind((host, port))
+    except OSError as error:
+        listener.close()
+        if error.errno == errno.EADDRINUSE:
+            cause = f"port {port} is already in use{_holder(port)}; choose another with --port"
+            raise CognetiError(cause) from error
+        raise CognetiError(f"cannot listen on {host}:{port}: {error.strerror}") from error
+    return listener
+
+
+def announce(listener: socket.socket, host: str, public_url: str) -> None:
+    """Tells this machine's hooks and commands, and the settings, where the server is."""
+    address, port = listener.getsockname()[:2]
+    name = _LOOPBACK_OF_WILDCARD.get(address, host)
+    name = f"[{name}]" if ":" in name else name
+    home.remember_public_url(public_url)
+    home.remember_server_url(f"http://{name}:{port}")
+    if public_url:
+        os.environ["COGNETI_URL"] = public_url  # It wins over one that was set already.
+    # With no public URL, there is no telling by which name the machine is known.
+    any_name = address in _LOOPBACK_OF_WILDCARD and not public_url
+    listed = os.environ.get("COGNETI_ALLOWED_HOSTS") or ("*" if any_name else "")
+    os.environ["COGNETI_ALLOWED_HOSTS"] = f"{name},{listed}"
+    if not (ipaddress.ip_address(address).is_loopback or home.public_url().startswith("https:")):
+        print(
+            "Passwords and tokens will cross the network unencrypted. "
+            "Put a TLS proxy in front, and give its address as --url.",
+            file=sys.stderr,
+        )
+
+
+@contextmanager
+def sole_instance() -> Iterator[None]:
+    with (home.folder() / "up.lock").open("a") as lock:
+        if not wait_until(lambda: try_exclusive(lock), seconds=1):
+            raise CognetiError(f"already running at {home.server_url()} from {home.folder()}")
+        os.set_inheritable(lock.fileno(), True)  # For the supervisor that this process becomes.
+        yield
+
+
+def _holder(port: int) -> str:
+    with suppress(psutil.Error):
+        for each in psutil.net_connections("tcp"):
+            if each.status == psutil.CONN_LISTEN and each.laddr[1:] == (port,) and each.pid:
+                return f" by {psutil.Process(each.pid).name()} (pid {each.pid})"
+    return ""
