@@ -6,7 +6,7 @@ from celery import Celery, Task
 from celery.signals import beat_init
 
 from cogneti_web.stack.lanes import run_apart
-from monitor.background import SCHEDULE, Queue
+from monitor.background import ROUTES, SCHEDULE, Queue
 
 FIRST_RUN_SECONDS = 600
 
@@ -20,8 +20,13 @@ class QueuedTask(Task):  # type: ignore[type-arg]
         return self.run(*args, **kwargs)
 
 
+def route(name: str, *_: Any, **__: Any) -> dict[str, str]:
+    return {"queue": ROUTES.get(name, Queue.DEFAULT)}
+
+
 app = Celery("cogneti", task_cls=QueuedTask)
 app.config_from_object("django.conf:settings", namespace="CELERY")
+app.conf.task_routes = [route]
 app.autodiscover_tasks()
 app.set_default()
 

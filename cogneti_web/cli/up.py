@@ -32,7 +32,8 @@ def up(
     demo: Annotated[bool, typer.Option("--demo", help="Add simulated agents.")] = False,
 ) -> None:
     """Start Postgres, the server, the worker and beat, until Ctrl-C."""
-    from cogneti_web.stack.listening import announce, bind, sole_instance
+    from cogneti_web.stack.listening import announce, bind
+    from cogneti_web.stack.supervisor import sole_instance
 
     with _stoppable(), bind(host, port) as listener, sole_instance():
         announce(listener, host, url)

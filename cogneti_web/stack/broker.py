@@ -4,6 +4,8 @@ As it comes, each publisher keeps two connections of its own, one of them a list
 read, and consumers are woken through a table that a crash of Postgres empties.
 """
 
+# mypy: allow-untyped-calls
+
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -28,7 +30,9 @@ class _DjangoPool:
                 connection.close()
 
 
-class Channel(pgmq.Channel):  # type: ignore[misc]
+class Channel(pgmq.Channel):
+    connection: Any
+
     def basic_consume(self, queue: str, *args: Any, **kwargs: Any) -> Any:
         self.connection._register_notify_queue(queue)
         return super().basic_consume(queue, *args, **kwargs)
@@ -46,7 +50,7 @@ class Channel(pgmq.Channel):  # type: ignore[misc]
         """`_put` notifies, in place of a trigger."""
 
 
-class Transport(pgmq.Transport):  # type: ignore[misc]
+class Transport(pgmq.Transport):
     Channel = Channel
     connection_errors = (*pgmq.Transport.connection_errors, OperationalError, InterfaceError)
 

@@ -8,7 +8,8 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from celery.concurrency import base, thread
+from celery.concurrency.base import apply_target
+from celery.concurrency.thread import ApplyResult, TaskPool  # type: ignore[attr-defined]
 
 from monitor.background import Queue
 
@@ -20,7 +21,7 @@ THREADS = {
 }
 
 
-class Lanes(thread.TaskPool):
+class Lanes(TaskPool):
     """Celery's thread pool, with separate threads for each queue."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -35,11 +36,11 @@ class Lanes(thread.TaskPool):
         callback: Any = None,
         accept_callback: Any = None,
         **_: Any,
-    ) -> thread.ApplyResult:
+    ) -> ApplyResult:
         _name, _id, request, *_ = args
         lane = self.lanes[request["delivery_info"]["routing_key"]]
-        return thread.ApplyResult(
-            lane.submit(base.apply_target, target, args, kwargs, callback, accept_callback)
+        return ApplyResult(
+            lane.submit(apply_target, target, args, kwargs, callback, accept_callback)
         )
 
     def on_stop(self) -> None:

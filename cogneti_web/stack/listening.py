@@ -5,13 +5,11 @@ import ipaddress
 import os
 import socket
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 import psutil
 
 from cogneti_web import home
-from cogneti_web.stack.locks import try_exclusive, wait_until
 from monitor.errors import CognetiError
 
 _LOOPBACK_OF_WILDCARD = {"0.0.0.0": "127.0.0.1", "::": "::1"}  # noqa: S104
@@ -51,15 +49,6 @@ def announce(listener: socket.socket, host: str, public_url: str) -> None:
             "Put a TLS proxy in front, and give its address as --url.",
             file=sys.stderr,
         )
-
-
-@contextmanager
-def sole_instance() -> Iterator[None]:
-    with (home.folder() / "up.lock").open("a") as lock:
-        if not wait_until(lambda: try_exclusive(lock), seconds=1):
-            raise CognetiError(f"already running at {home.server_url()} from {home.folder()}")
-        os.set_inheritable(lock.fileno(), True)  # For the supervisor that this process becomes.
-        yield
 
 
 def _holder(port: int) -> str:

@@ -18,7 +18,7 @@ from typing import NoReturn
 
 from cogneti_web.stack import keeper
 from cogneti_web.stack.cluster import Cluster
-from cogneti_web.stack.locks import is_held, wait_until
+from cogneti_web.stack.locks import is_held, try_exclusive, wait_until
 from monitor.errors import CognetiError
 
 STOP_SECONDS = 8
@@ -47,6 +47,17 @@ class Service:
         )
 
 
+@contextmanager
+def sole_instance() -> Iterator[None]:
+    from cogneti_web import home
+
+    with (home.folder() / "up.lock").open("a") as lock:
+        if not wait_until(lambda: try_exclusive(lock), seconds=1):
+            raise CognetiError(f"already running at {home.server_url()} from {home.folder()}")
+        os.set_inheritable(lock.fileno(), True)  # It is held on after `become`.
+        yield
+
+
 def interrupt_on_signals() -> None:
     def stop(number: int, frame: object) -> None:
         # A second one must not cut the shutdown short. `uv run` forwards Ctrl-C, so two are usual.
@@ -63,14 +74,14 @@ def become(
 ) -> NoReturn:
     """Turns this process into the supervisor, which takes over a lease on the private Postgres."""
     signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
-    lease = cluster and keeper.lease_take(cluster)
-    for each in filter(None, (listener, lease)):
-        os.set_inheritable(each.fileno(), True)
-    plan = {
-        "services": services,
-        "listener": listener and listener.fileno(),
-        "postgres": cluster and lease and [str(cluster.folder), lease.fileno()],
-    }
+    postgres = None
+    if cluster:
+        lease = keeper.lease_take(cluster)
+        postgres = str(cluster.folder), lease.fileno()
+        os.set_inheritable(lease.fileno(), True)
+    if listener:
+        listener.set_inheritable(True)
+    plan = {"services": services, "listener": listener and listener.fileno(), "postgres": postgres}
     sys.stdout.flush()
     command = [sys.executable, "-Pm", __name__]
     os.execve(sys.executable, command, os.environ | {_PLAN: json.dumps(plan)})  # noqa: S606

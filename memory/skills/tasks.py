@@ -1,12 +1,11 @@
 import threading
 from typing import Any
 
-from celery import shared_task
 from celery.signals import celeryd_after_setup
 
 from memory.skills import artifacts, consolidation, presence, runs
 from memory.skills.clusters.recording import sessions_scan
-from monitor.background import Queue, periodic
+from monitor.background import Queue, periodic, task_on
 from monitor.models import Project, Session
 
 CONSOLIDATE_SECONDS = 60
@@ -25,7 +24,7 @@ def consolidate() -> None:
         consolidate_project.apply_async((project.pk,), expires=CONSOLIDATE_SECONDS)
 
 
-@shared_task(queue=Queue.BATCH)
+@task_on(Queue.BATCH)
 def consolidate_project(project_id: int) -> None:
     for project in filter(consolidation.is_due, Project.objects.filter(pk=project_id)):
         consolidation.skills_consolidate(runner=runs.Runner(project))

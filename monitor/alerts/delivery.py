@@ -2,7 +2,6 @@
 
 from datetime import timedelta
 
-from celery import shared_task
 from django.conf import settings
 from django.db import connection, transaction
 from django.db.models import QuerySet
@@ -10,14 +9,14 @@ from django.utils import timezone
 
 from monitor import live
 from monitor.alerts import transport
-from monitor.background import Queue, enqueue
+from monitor.background import Queue, enqueue, task_on
 from monitor.models import Delivery
 
 RETRY_SECONDS = (3, 15, 60, 300, 1800)
 _TARGET_LOCK = 0x616C7274
 
 
-@shared_task(queue=Queue.ALERTS)
+@task_on(Queue.ALERTS)
 @transaction.atomic
 def alert_deliver(delivery_id: int) -> None:
     # The lock is held while sending, so that a second copy of this task sends nothing.

@@ -9,6 +9,8 @@ class Webhook(ThreadingHTTPServer):
     def __init__(self, failures=0):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.failures, self.received = failures, []
+        self.answering = threading.Event()  # Cleared, it keeps its callers waiting.
+        self.answering.set()
         self.url = f"json://127.0.0.1:{self.server_port}/hook-secret"
 
     def __enter__(self):
@@ -16,6 +18,7 @@ class Webhook(ThreadingHTTPServer):
         return self
 
     def __exit__(self, *exception):
+        self.answering.set()
         self.shutdown()
         self.server_close()
 
@@ -27,6 +30,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.server.failures -= 1
         else:
             self.server.received.append(body)
+        self.server.answering.wait()
         self.send_response(500 if failing else 200)
         self.send_header("Content-Length", "0")
         self.end_headers()
