@@ -2,14 +2,17 @@
 
 import os
 import statistics
+import subprocess
+import sys
 import tempfile
 import time
 from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
 from cogneti_web.stack import schema
 from tests.support.homes import remove_home
-from tests.support.server import Server
+from tests.support.server import Server, cogneti
 
 
 @contextmanager
@@ -33,6 +36,36 @@ def stack():
         yield server
 
 
+@contextmanager
+def own_stack():
+    """`cogneti up` as a user runs it, seen from outside. Several can run at once."""
+    home = Path(tempfile.mkdtemp(prefix="cogneti-benchmark-"))
+    env = {
+        "COGNETI_HOME": str(home),
+        "DATABASE_URL": "",
+        "REDIS_URL": "",
+        "COGNETI_RATE_LIMIT": "1000000",
+    }
+    try:
+        with Server(env=env) as server:
+            token = cogneti(
+                "token", "create", "--project", "default", "--role", "operator", env=env
+            )
+            ask = "from cogneti_web.stack.database import dsn; print(dsn())"
+            dsn = subprocess.check_output(
+                [sys.executable, "-c", ask], env=os.environ | env, text=True
+            )
+            yield SimpleNamespace(
+                url=server.url,
+                port=server.port,
+                pid=server.process.pid,
+                token=token.stdout.strip(),
+                dsn=dsn,
+            )
+    finally:
+        remove_home(home)
+
+
 def medians(actions, rounds=50, clock=time.perf_counter):
     """Median seconds of each named action. They take turns, so that noise hits all alike."""
     samples = {name: [] for name in actions}
@@ -44,9 +77,12 @@ def medians(actions, rounds=50, clock=time.perf_counter):
     return {name: statistics.median(times[1:]) for name, times in samples.items()}
 
 
-def report(subject, measured, baseline, most):
+def report(subject, measured, baseline, most=None, *, least=None):
     """Prints a ratio beside its target, and returns whether it keeps to it."""
     ratio = measured / baseline
-    verdict = "ok" if ratio <= most else "MISSED"
-    print(f"{subject}: {measured:.4g} / {baseline:.4g} = {ratio:.2f} (at most {most}: {verdict})")
-    return ratio <= most
+    target, is_met = (
+        (f"at most {most}", ratio <= most) if most else (f"at least {least}", ratio >= least)
+    )
+    verdict = "ok" if is_met else "MISSED"
+    print(f"{subject}: {measured:.4g} / {baseline:.4g} = {ratio:.2f} ({target}: {verdict})")
+    return is_met

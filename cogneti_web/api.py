@@ -5,8 +5,8 @@ from typing import Annotated, Any
 from urllib.parse import quote, unquote
 
 from django.core.exceptions import ValidationError
-from django.db import OperationalError
-from django.http import Http404, HttpRequest, HttpResponse
+from django.db import IntegrityError, OperationalError
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.urls import register_converter
 from ninja import Field, NinjaAPI, Schema
 from ninja.errors import HttpError
@@ -19,6 +19,7 @@ from monitor.api.parsing import BoundedParser
 from monitor.api.schemas import InjectionOut
 from monitor.cleaning.values import storable
 from monitor.errors import CognetiError, ConflictError
+from monitor.throttle import ThrottledError
 
 
 class EncodedConverter:
@@ -96,7 +97,13 @@ _answer(CognetiError, 400)
 _answer(ValidationError, 400)
 _answer(Http404, 404, "There is no such thing in this token's project.")
 _answer(ConflictError, 409)
+_answer(IntegrityError, 409, "Something that this needs has just been changed. Try again.")
 _answer(OperationalError, 503, "The database is unavailable. Try again.")
+
+
+@api.exception_handler(ThrottledError)
+def handle_throttled(request: HttpRequest, error: ThrottledError) -> HttpResponse:
+    return JsonResponse({"detail": str(error)}, status=429, headers=error.headers)
 
 
 @api.exception_handler(HttpError)

@@ -15,7 +15,7 @@ from monitor.live.consumers import ConsoleConsumer  # noqa: E402
 application = ProtocolTypeRouter(
     {
         "http": protocols.limit_body(
-            protocols.with_mcp(protocols.keep_ids_encoded(django_application))
+            protocols.with_own_lanes(protocols.keep_ids_encoded(django_application))
         ),
         "websocket": protocols.same_origin(CookieMiddleware(ConsoleConsumer.as_asgi())),
         "lifespan": protocols.lifespan,

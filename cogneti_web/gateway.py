@@ -16,12 +16,14 @@ from monitor.alerts import degraded
 from monitor.cleaning import CleanEvent, clean_event
 from monitor.costs import budgets
 from monitor.errors import CognetiError
+from monitor.evidence import handlers as evidence
 from monitor.handlers import handlers_run
 from monitor.ingest import events_ingest
 from monitor.models import Injection, Origin, Project
 from monitor.protocol import handlers as protocol
 
 HANDLERS = [
+    evidence.HANDLER,
     degraded.HANDLER,
     budgets.HANDLER,
     *protocol.HANDLERS,

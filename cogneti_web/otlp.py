@@ -1,4 +1,4 @@
-"""OTLP/HTTP. Exporters retry a 503, and drop what gets any of the other errors."""
+"""OTLP/HTTP. Exporters retry a 429 or 503, and drop what gets any of the other errors."""
 
 from django.db import IntegrityError, OperationalError
 from django.http import HttpRequest, HttpResponse
@@ -12,6 +12,7 @@ from monitor.api.parsing import request_body
 from monitor.errors import CognetiError
 from monitor.otlp import wire
 from monitor.otlp.digest import digest_all
+from monitor.throttle import ThrottledError
 
 
 @require_POST
@@ -21,6 +22,9 @@ def traces(request: HttpRequest) -> HttpResponse:
         return HttpResponse(wire.encode_reply(_receive(request), encoding), encoding)
     except HttpError as error:
         status, message = error.status_code, str(error)
+    except ThrottledError as error:
+        failure = wire.encode_failure(str(error), encoding)
+        return HttpResponse(failure, encoding, 429, headers=error.headers)
     except CognetiError as error:
         status, message = 400, str(error)
     except (OperationalError, IntegrityError):  # Two requests can give one name to two sessions.

@@ -8,9 +8,11 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 
+from cogneti_web import hook_lane
 from cogneti_web.mcp import http as mcp
 from monitor import limits
 from monitor.api.parsing import BODY_TOO_LARGE
+from monitor.live.publishing import gatherer
 from monitor.live.relay import relay_notifications
 
 Message = dict[str, Any]
@@ -22,12 +24,13 @@ SOCKET_PATH = "/ws/"
 
 async def lifespan(scope: Message, receive: Receive, send: Send) -> None:
     await receive()
-    relay = None if settings.REDIS_URL else asyncio.create_task(relay_notifications())
+    jobs = [gatherer.run] if settings.REDIS_URL else [gatherer.run, relay_notifications]
+    tasks = [asyncio.create_task(job()) for job in jobs]
     async with mcp.manager.run():
         await send({"type": "lifespan.startup.complete"})
         await receive()
-    if relay:
-        relay.cancel()
+    for task in tasks:
+        task.cancel()
     await send({"type": "lifespan.shutdown.complete"})
 
 
@@ -54,10 +57,11 @@ def limit_body(application: Application) -> Application:
     return wrapper
 
 
-def with_mcp(application: Application) -> Application:
+def with_own_lanes(application: Application) -> Application:
+    lanes = {hook_lane.PATH: hook_lane.application} | dict.fromkeys(mcp.PATHS, mcp.application)
+
     async def wrapper(scope: Message, receive: Receive, send: Send) -> None:
-        chosen = mcp.application if scope["path"] in mcp.PATHS else application
-        await chosen(scope, receive, send)
+        await lanes.get(scope["path"], application)(scope, receive, send)
 
     return wrapper
 

@@ -119,6 +119,7 @@ CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # No schedule file for a crash 
 
 # Access
 
+REQUESTS_PER_MINUTE = int(os.environ.get("COGNETI_RATE_LIMIT", "12000"))  # For each token.
 AUTH_USER_MODEL = "monitor.User"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"}

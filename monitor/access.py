@@ -10,12 +10,18 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
 
-from monitor import audit, live
+from monitor import audit, live, rows, throttle
 from monitor.errors import ConflictError
 from monitor.models import Project, Role, Token, User
 
 TOKEN_PREFIX = "cgn_"  # noqa: S105
 LINK_SECONDS = 24 * 3600
+_TOKENS, _PROJECTS = rows.Table(Token), rows.Table(Project)
+_FIND_TOKEN = f"""
+    SELECT {_TOKENS.columns}, {_PROJECTS.columns}
+    FROM monitor_token JOIN monitor_project ON monitor_project.id = project_id
+    WHERE digest = %s AND revoked_at IS NULL
+"""
 
 
 @transaction.atomic
@@ -38,8 +44,18 @@ def token_revoke(*, token: Token, actor: audit.Actor) -> None:
 
 
 def token_find(secret: str) -> Token | None:
-    valid = Token.objects.select_related("project").filter(revoked_at=None)
-    return valid.filter(digest=_digest(secret)).first()
+    for row in rows.fetch(_FIND_TOKEN, [_digest(secret)]):
+        token = _TOKENS.load(row[: _TOKENS.width])
+        token.project = _PROJECTS.load(row[_TOKENS.width :])
+        return token
+    return None
+
+
+def token_admit(secret: str) -> Token | None:
+    """The token behind a request, which counts towards its rate limit."""
+    if token := token_find(secret):
+        throttle.request_admit(token)
+    return token
 
 
 def _digest(secret: str) -> str:

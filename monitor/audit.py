@@ -5,18 +5,25 @@ from django.db.models import Model
 from monitor import live
 from monitor.cleaning.values import clean_text
 from monitor.engine.text import one_line
-from monitor.models import AuditEntry, Project, Token, User
+from monitor.models import AuditEntry, Project, Session, Token, User
 
 Actor = User | Token | str
 COMMAND_LINE = "the command line"
 
 
 def record(
-    actor: Actor, action: str, subject: object = "", *, project: Project | None, detail: str = ""
+    actor: Actor,
+    action: str,
+    subject: object = "",
+    *,
+    project: Project | None,
+    detail: str = "",
+    session: Session | None = None,
 ) -> None:
     """Together the arguments read as a sentence: ada, "revoked", token ci."""
     AuditEntry.objects.create(
         project=project,
+        session=subject if isinstance(subject, Session) else session,
         actor=str(actor),
         action=action,
         subject=one_line(clean_text(str(subject)), 200),

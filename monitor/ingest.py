@@ -10,14 +10,14 @@ from uuid import uuid4
 import msgspec
 from django.utils import timezone
 
-from monitor import live, reflections, search, summary
+from monitor import engine_states, live, reflections, search, store, summary
 from monitor.cleaning import CleanEvent
 from monitor.costs.spend import Spending
-from monitor.engine import EngineState, Profile, Reading, step
+from monitor.engine import Profile, Reading, step
 from monitor.engine import events as ev
 from monitor.engine.core import rounded
 from monitor.ledger import Ledger, Tokens, revision
-from monitor.models import Activity, Event, Origin, Project, Session
+from monitor.models import Activity, Origin, Project, Session
 
 Kind = TypeVar("Kind", bound=ev.BaseEvent)
 
@@ -39,6 +39,11 @@ class SessionUpdate:
         """Whether these are the session's first events, of whatever type."""
         return len(self.scored) == self.session.event_count
 
+    @property
+    def prompts(self) -> list[str]:
+        """What people told the agent, without the prompts that Cogneti wrote."""
+        return [prompt.text for prompt in self.events(ev.Prompt) if not prompt.is_own]
+
     def events(self, kind: type[Kind]) -> list[Kind]:
         return [each.event for each in self.scored if isinstance(each.event, kind)]
 
@@ -56,7 +61,7 @@ def events_ingest(*, project: Project, events: Sequence[CleanEvent], origin: Ori
     now = timezone.now()
     updates = [
         _SessionIngest(session, origin, now).run(by_session[session.key])
-        for session in _lock_sessions(project, sorted(by_session), origin)
+        for session in store.sessions_lock(project, sorted(by_session), origin)
     ]
     if changed := [update.session.pk for update in updates if update.scored]:
         live.sessions_changed(project.pk, changed)
@@ -64,14 +69,9 @@ def events_ingest(*, project: Project, events: Sequence[CleanEvent], origin: Ori
     return Ingested(updates, accepted, len(events) - accepted)
 
 
-def _lock_sessions(project: Project, keys: list[str], origin: Origin) -> list[Session]:
-    locked = project.sessions.filter(key__in=keys).order_by("pk").select_for_update(no_key=True)
-    if len(keys) == 1 and (found := list(locked)):
-        return found
-    # Creating before locking, each in a fixed order, is what rules out deadlocks.
-    fresh = [Session(project=project, key=key, origin=origin) for key in keys]
-    Session.objects.bulk_create(fresh, ignore_conflicts=True)
-    return list(locked.all())
+def _was_pruned(session: Session, event: ev.Event) -> bool:
+    """Its id went with it, so only its age shows that it is a repeat."""
+    return bool(session.pruned_at and (not event.time or event.time < session.pruned_at))
 
 
 class _SessionIngest:
@@ -83,30 +83,33 @@ class _SessionIngest:
         self.origin = origin
         self.now = now
         self.spending = Spending(session)
-        self.state = EngineState.load(bytes(session.engine_state))
+        self.state = engine_states.state_load(session)
         self.profile = msgspec.convert(session.profile, Profile) if session.profile else None
+        self.stored_profile = self.profile
 
     def run(self, events: list[CleanEvent]) -> SessionUpdate:
-        session, update, rows = self.session, SessionUpdate(self.session, self.session.state), []
-        ids = [clean.event.id for clean in events if clean.event.id]
-        stored = session.events.filter(key__in=ids).order_by("seq")
-        ledger = Ledger(stored.values_list("key", "revision"))
+        session, update = self.session, SessionUpdate(self.session, self.session.state)
+        rows, readings, before = [], [], store.SESSIONS.snapshot(session)
+        ledger = Ledger(store.events_known(session, {e.event.id for e in events if e.event.id}))
         for clean in events:
-            if (tokens := ledger.admit(clean.event)) is None:
+            if _was_pruned(session, clean.event) or (tokens := ledger.admit(clean.event)) is None:
                 continue
             self._summarise(clean.event, tokens)
             profile = self._profile_for(clean)
             self.state, reading = step(self.state, clean.event, profile)
+            readings.append(reading)
+            if not isinstance(clean.event, ev.ToolCall):
+                reading = None  # The end of a turn may bring a reflection, but is no step.
             if reading:
                 summary.record_reading(session, reading)
             rows.append(self._row(clean, reading, None if profile == self.profile else profile))
             self.profile = profile
             update.scored.append(Scored(clean.event, reading, tokens))
         if rows:
-            Event.objects.bulk_create(rows)
-            self._save()
-            readings = [scored.reading for scored in update.scored if scored.reading]
-            reflections.follow_readings(session, readings, imported=self.importing)
+            self._conclude()
+            store.events_store(session, rows, since=before)
+            self.spending.save()
+            reflections.follow_readings(session, [*filter(None, readings)], imported=self.importing)
         return update
 
     def _summarise(self, event: ev.Event, tokens: Tokens) -> None:
@@ -137,29 +140,30 @@ class _SessionIngest:
                 return current
         return msgspec.structs.replace(project.profile(name), muted=muted)
 
-    def _row(self, clean: CleanEvent, reading: Reading | None, profile: Profile | None) -> Event:
+    def _row(
+        self, clean: CleanEvent, reading: Reading | None, profile: Profile | None
+    ) -> store.EventRow:
         key = clean.event.id or uuid4().hex
         failed = reading is not None and self.state.recent[-1].failed
-        return Event(
-            session=self.session,
+        return store.EventRow(
+            session_id=self.session.pk,
             seq=self.session.event_count,
             key=key,
             revision=revision(clean.event),
             type=clean.data["type"],
             step=self.session.steps,
             data={**clean.data, "id": key},
-            reading=msgspec.to_builtins(reading),
-            profile=msgspec.to_builtins(profile),
+            reading=reading,
+            profile=profile,
             search=search.fold(search.text_of(clean.event, failed=failed)),
         )
 
-    def _save(self) -> None:
+    def _conclude(self) -> None:
         session = self.session
         if session.origin == Origin.IMPORT:
             summary.set_activity(session, Activity.ENDED, session.last_event_at)
-        session.engine_state = self.state.dump()
-        session.profile = msgspec.to_builtins(self.profile)
+        engine_states.state_save(session, self.state)
+        if self.profile != self.stored_profile:
+            session.profile = msgspec.to_builtins(self.profile)
         session.axes = msgspec.to_builtins(rounded(self.state.axes))
         session.rank = summary.rank(session)
-        session.save()
-        self.spending.save()

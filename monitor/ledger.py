@@ -1,6 +1,7 @@
 """Tells new events from repeats, and keeps a session's token totals."""
 
 from collections.abc import Iterable
+from operator import add, sub
 from typing import NamedTuple, Self
 
 from monitor.engine.events import Event, Usage
@@ -22,7 +23,10 @@ class Tokens(NamedTuple):
         )
 
     def plus(self, other: "Tokens", sign: int = 1) -> "Tokens":
-        return Tokens(*(own + sign * more for own, more in zip(self, other, strict=True)))
+        return Tokens._make(map(add if sign > 0 else sub, self, other))
+
+
+NO_TOKENS = Tokens()
 
 
 def tokens_json(tokens: Tokens | None) -> dict[str, int | None]:
@@ -43,13 +47,14 @@ class Ledger:
 
     def admit(self, event: Event) -> Tokens | None:
         """What the event adds to the totals, or None if it is a repeat."""
+        if not event.id:
+            return Tokens.of(event) if isinstance(event, Usage) else NO_TOKENS
         counts = revision(event)
-        earlier = self._revisions.get(event.id or "", ())
+        earlier = self._revisions.get(event.id, ())
         if earlier and (counts in earlier or not counts or not earlier[-1]):
             return None
-        if event.id:
-            self._revisions[event.id] = (*earlier, counts)
+        self._revisions[event.id] = (*earlier, counts)
         if not isinstance(event, Usage):
-            return Tokens()
+            return NO_TOKENS
         replaced = Tokens(*map(int, earlier[-1].split())) if earlier else Tokens()
         return Tokens.of(event).plus(replaced, sign=-1)

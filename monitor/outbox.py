@@ -3,10 +3,10 @@
 from collections.abc import Collection, Sequence
 from datetime import timedelta
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from monitor import limits, live
+from monitor import limits, live, rows
 from monitor.errors import CognetiError
 from monitor.models import Injection, Project, Session, Source, Status
 
@@ -22,6 +22,12 @@ LIFETIMES = {
     Source.SKILL: timedelta(minutes=15),
     Source.LENS: timedelta(hours=24),
 }
+_INJECTIONS = rows.Table(Injection)
+_DUE = f"""
+    SELECT {_INJECTIONS.columns} FROM monitor_injection
+    WHERE session_id = ANY(%s) AND status IN ('queued', 'sent') AND expires_at > %s
+        AND (status = 'queued' OR batch = %s)
+"""
 
 
 def injection_create(
@@ -83,11 +89,9 @@ def injections_claim(
     `batch` names the request of a caller who sends no acknowledgements, and is otherwise empty.
     """
     now = timezone.now()
-    due = Q(status=Status.QUEUED)
-    if is_retry or not batch:
-        due |= Q(status=Status.SENT, batch=batch)
     by_id = {session.pk: session for session in sessions}
-    waiting = Injection.objects.filter(due, session__in=by_id, expires_at__gt=now)
+    resent_batch = batch if is_retry or not batch else None
+    waiting = map(_INJECTIONS.load, rows.fetch(_DUE, [list(by_id), now, resent_batch]))
     room = dict.fromkeys(by_id, limits.INJECTED_LENGTH)
     claimed = []
     for injection in sorted(waiting, key=lambda each: (Source.values.index(each.source), each.pk)):

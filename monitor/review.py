@@ -83,4 +83,5 @@ def _settle(injection: Injection, status: Status, reason: str = "") -> None:
 def _record(actor: audit.Actor, action: str, reflection: Reflection, detail: str) -> None:
     session = reflection.session
     subject = f"{reflection} of {session}"
-    audit.record(actor, f"{action} the reflection", subject, project=session.project, detail=detail)
+    action = f"{action} the reflection"
+    audit.record(actor, action, subject, project=session.project, detail=detail, session=session)

@@ -10,9 +10,10 @@ from starlette.responses import JSONResponse
 from cogneti_web.mcp.catalog import Catalog, borrowed_connection
 from cogneti_web.mcp.server import build_server
 from monitor import limits
-from monitor.access import token_find
+from monitor.access import token_admit
 from monitor.errors import CognetiError
 from monitor.models import Token
+from monitor.throttle import ThrottledError
 
 PATHS = ("/mcp", "/mcp/")
 
@@ -27,6 +28,9 @@ manager = StreamableHTTPSessionManager(
 async def application(scope: Any, receive: Any, send: Any) -> None:
     try:
         token = await to_thread.run_sync(_bearer, Headers(scope=scope))
+    except ThrottledError as error:
+        await JSONResponse({"detail": str(error)}, 429, error.headers)(scope, receive, send)
+        return
     except CognetiError as error:
         await JSONResponse({"detail": str(error)}, 503)(scope, receive, send)
         return
@@ -40,4 +44,4 @@ async def application(scope: Any, receive: Any, send: Any) -> None:
 def _bearer(headers: Headers) -> Token | None:
     scheme, _, secret = headers.get("authorization", "").partition(" ")
     with borrowed_connection():
-        return token_find(secret.strip()) if scheme.lower() == "bearer" else None
+        return token_admit(secret.strip()) if scheme.lower() == "bearer" else None

@@ -8,14 +8,10 @@ from monitor.handlers import Handler
 from monitor.ingest import SessionUpdate
 
 
-def _prompts(update: SessionUpdate) -> list[str]:
-    return [prompt.text for prompt in update.events(ev.Prompt) if not prompt.is_own]
-
-
 def _is_starting(update: SessionUpdate) -> bool:
     session = update.session
     no_earlier_calls = session.steps == len(update.events(ev.ToolCall))
-    starts = update.is_first or (no_earlier_calls and bool(_prompts(update)))
+    starts = update.is_first or (no_earlier_calls and bool(update.prompts))
     return starts and session.can_be_told and not session.has_ended
 
 
@@ -25,7 +21,7 @@ def _brief(update: SessionUpdate) -> None:
         return
     if update.is_first:
         recall.corrections_send(session.project, session.key)
-    task = " ".join(_prompts(update)) or session.title
+    task = " ".join(update.prompts) or session.title
     briefing_send(session, task, only_relevant=not update.is_first)
 
 

@@ -22,13 +22,9 @@ _EXAMPLE_LENGTH = 300
 _CHECK_LIFETIME = timedelta(minutes=30)
 
 
-def _prompts(update: SessionUpdate) -> list[ev.Prompt]:
-    return [each for each in update.events(ev.Prompt) if not each.is_own]
-
-
 def _is_corrigible(update: SessionUpdate) -> bool:
     # A subagent's prompts are written by its parent agent.
-    return not update.session.parent_key and bool(_prompts(update))
+    return not update.session.parent_key and bool(update.prompts)
 
 
 def _learn_from_corrections(update: SessionUpdate) -> None:
@@ -58,7 +54,7 @@ def _starts_context(update: SessionUpdate) -> bool:
 
 def _may_need_lens(update: SessionUpdate) -> bool:
     session = update.session
-    occasion = _starts_context(update) or update.events(ev.SessionStart) or _prompts(update)
+    occasion = _starts_context(update) or update.events(ev.SessionStart) or update.prompts
     return session.can_be_told and not session.has_ended and bool(occasion)
 
 
@@ -76,8 +72,8 @@ def _show_lens(update: SessionUpdate) -> None:
         seen = showings.context(session.project, session.key)
         if is_due := not seen.shown_at.keys() >= set(lens.entries):
             lenses.lens_send(session=session, lens=lens, occasion=Showing.Occasion.READ)
-    if prompts := _prompts(update):
-        text = without_own_text(prompts[-1].text)
+    if prompts := update.prompts:
+        text = without_own_text(prompts[-1])
         recall.recall_send(session=session, prompt=text, lens=lens.entries, lens_is_due=is_due)
 
 

@@ -2,7 +2,7 @@ from django.http import HttpRequest
 from ninja.errors import HttpError
 from ninja.security import HttpBearer
 
-from monitor.access import token_find
+from monitor.access import token_admit
 from monitor.models import Token, TokenRole
 
 
@@ -16,7 +16,7 @@ class BearerToken(HttpBearer):
         self.roles = roles
 
     def authenticate(self, request: HttpRequest, token: str) -> Token | None:
-        found = token_find(token)
+        found = token_admit(token)
         if found and found.role not in self.roles:
             needed = " or ".join(self.roles)
             raise HttpError(403, f"This needs a token with the role {needed}, not {found.role}.")

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from datetime import UTC, date, datetime
 
-from django.db import connection
 from django.db.models import F, Q, Sum
 
+from monitor import rows
 from monitor.costs.prices import price
 from monitor.engine.events import Usage
 from monitor.engine.text import one_line
@@ -31,6 +31,7 @@ _ADD = """
         cache_read = old.cache_read + excluded.cache_read,
         cache_write = old.cache_write + excluded.cache_write,
         cost = old.cost + excluded.cost
+    RETURNING id
 """
 
 
@@ -61,6 +62,5 @@ class Spending:
         session.cost = (session.cost or 0) + cost
 
     def save(self) -> None:
-        with connection.cursor() as cursor:
-            for key, tokens in self._tokens.items():
-                cursor.execute(_ADD, [self._session.pk, *key, *tokens, self._costs.get(key)])
+        for key, tokens in self._tokens.items():
+            rows.fetch(_ADD, [self._session.pk, *key, *tokens, self._costs.get(key)])

@@ -194,31 +194,6 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="AuditEntry",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("actor", models.CharField(max_length=250)),
-                ("action", models.CharField(max_length=100)),
-                ("subject", models.TextField(blank=True)),
-                ("detail", models.TextField(blank=True)),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
-                (
-                    "project",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to="monitor.project",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
             name="AlertTarget",
             fields=[
                 (
@@ -468,6 +443,7 @@ class Migration(migrations.Migration):
                 ("profile_name", models.CharField(default="coder", max_length=20)),
                 ("profile", models.JSONField(null=True)),
                 ("engine_state", models.BinaryField(default=b"")),
+                ("engine_version", models.PositiveSmallIntegerField(default=0)),
                 ("event_count", models.PositiveIntegerField(default=0)),
                 ("steps", models.PositiveIntegerField(default=0)),
                 ("health", models.FloatField(null=True)),
@@ -642,6 +618,40 @@ class Migration(migrations.Migration):
                         db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="events",
+                        to="monitor.session",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="AuditEntry",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("actor", models.CharField(max_length=250)),
+                ("action", models.CharField(max_length=100)),
+                ("subject", models.TextField(blank=True)),
+                ("detail", models.TextField(blank=True)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="monitor.project",
+                    ),
+                ),
+                (
+                    "session",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
                         to="monitor.session",
                     ),
                 ),

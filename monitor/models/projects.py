@@ -84,5 +84,6 @@ class Project(Oversight):
     def profile(self, name: str) -> Profile:
         """The built-in profile `name` with this project's settings laid over it."""
         settings = msgspec.structs.asdict(PROFILES[name]) | self.thresholds.get(name, {})
+        settings |= self.baselines.get(name, {})
         settings |= {"version": self.profile_version, "rules": self.rules, "scope": self.scope}
         return msgspec.convert(settings, Profile)

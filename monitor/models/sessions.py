@@ -49,6 +49,7 @@ class Session(Oversight):
     profile_name = models.CharField(max_length=20, default=DEFAULT_PROFILE.name)
     profile = models.JSONField(null=True)  # The snapshot that scored the latest event.
     engine_state = models.BinaryField(default=b"")
+    engine_version = models.PositiveSmallIntegerField(default=0)
     event_count = models.PositiveIntegerField(default=0)
     steps = models.PositiveIntegerField(default=0)
     health = models.FloatField(null=True)
@@ -72,7 +73,7 @@ class Session(Oversight):
 
     holdout = models.FloatField(default=0)  # The share in force when its family's arm was drawn.
     held_out = models.BooleanField(default=False)  # In the control group: detectors stay silent.
-    pruned_at = models.DateTimeField(null=True)  # When retention last removed events of it.
+    pruned_at = models.DateTimeField(null=True)  # Retention has removed its events from before it.
 
     activity = models.CharField(max_length=10, choices=Activity, default=Activity.WORKING)
     activity_since = models.DateTimeField(default=timezone.now)

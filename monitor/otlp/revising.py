@@ -16,7 +16,7 @@ RESCORED_UP_TO = 500
 _NO_TOKENS = {f"{name}_tokens": 0 for name in Tokens._fields}
 _NOT_FROM_EVENTS = (
     *("id", "project_id", "key", "origin", "started_at", "worked_seconds"),
-    *("mode", "snoozed_until", "budget_notices"),
+    *("mode", "snoozed_until", "budget_notices", "outcome"),
     *(each.attname for each in Oversight._meta.fields),
 )
 

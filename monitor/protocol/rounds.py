@@ -59,7 +59,7 @@ def rounds_control(*, session: Session, phase: Phase, actor: audit.Actor) -> Ans
         resumes = phase == Phase.RUNNING and idle and standing.is_hook_driven
         briefing.brief(standing, resumes=resumes)
         standing.save()
-        audit.record(actor, _VERBS[phase], tracker, project=session.project)
+        audit.record(actor, _VERBS[phase], tracker, project=session.project, session=session)
     return standing.answer()
 
 

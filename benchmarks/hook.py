@@ -1,0 +1,94 @@
+"""One hook's round trip: beside the floor, and with ten times the data stored."""
+
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import islice
+
+import httpx
+import psutil
+import psycopg
+
+from benchmarks import floor
+from benchmarks.harness import medians, own_stack, report
+from benchmarks.workload import Client, batch, calls
+from tests.support.programs import eventually
+from tests.support.server import free_port
+
+SMALL, LARGE = 10_000, 100_000
+SESSION_EVENTS = 100
+ROUNDS = 1000
+PROTOCOL = "# Rules\n- Run the tests before every commit.\n- Never push to main.\n"
+RULE = {"text": "Never push to main.", "pattern": r"git push .*\bmain\b"}
+
+
+@contextmanager
+def floor_server(dsn):
+    with psycopg.connect(dsn) as connection:
+        connection.execute(floor.SCHEMA)
+        connection.execute("INSERT INTO floor_session (key) VALUES ('measured')")
+    port = free_port()
+    command = [sys.executable, "-m", "uvicorn", "benchmarks.floor:application", "--port", str(port)]
+    quiet = ["--log-level", "warning", "--timeout-keep-alive", "600"]
+    with subprocess.Popen([*command, *quiet], env=os.environ | {"FLOOR_DSN": dsn}) as process:
+        try:
+            sockets = psutil.Process(process.pid).net_connections
+            eventually(lambda: any(each.status == "LISTEN" for each in sockets()))
+            yield Client(port)
+        finally:
+            process.terminate()
+
+
+def switch_on_protocol_and_lens(stack):
+    headers = {"Authorization": f"Bearer {stack.token}"}
+    with httpx.Client(base_url=f"{stack.url}/api/v1", headers=headers, trust_env=False) as api:
+        api.put("/protocol", json={"text": PROTOCOL, "rules": [RULE]}).raise_for_status()
+        for word in ("invoices", "refunds", "stock levels", "routes", "taxes"):
+            entry = {"kind": "perception", "text": f"Check the fixtures when {word} look wrong."}
+            api.post("/lens/entries", json=entry).raise_for_status()
+
+
+def fill(stack, events):
+    def send(number):
+        Client(stack.port, stack.token).post(batch(calls(f"old-{number}"), SESSION_EVENTS))
+
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(send, range(events // SESSION_EVENTS)))
+
+
+def hook_of(client):
+    events = calls("measured")
+    bodies = (batch(events, 1) for _ in range(ROUNDS + 100))
+    ready = iter(list(bodies))
+    first, *_ = [client.post(body) for body in islice(ready, 50)]
+    return first, lambda: client.post(next(ready))
+
+
+def bytes_an_event(stack):
+    with psycopg.connect(stack.dsn) as connection:
+        query = "SELECT pg_total_relation_size('monitor_event') / count(*) FROM monitor_event"
+        return connection.execute(query).fetchone()[0]
+
+
+def main():
+    with own_stack() as small, own_stack() as large, floor_server(small.dsn) as bare:
+        hooks = {"floor": hook_of(bare)[1]}
+        for stack, events in ((small, SMALL), (large, LARGE)):
+            switch_on_protocol_and_lens(stack)
+            fill(stack, events)
+        for name, stack in (("small", small), ("large", large)):
+            first, hooks[name] = hook_of(Client(stack.port, stack.token))
+            assert b'"protocol"' in first
+            assert b'"lens"' in first
+        ms = {name: seconds * 1e3 for name, seconds in medians(hooks, ROUNDS).items()}
+        print(f"Bytes an event, indexes included: {bytes_an_event(large):,}")
+    return [
+        report("ms a hook, against the floor", ms["small"], ms["floor"], 2.5),
+        report(f"ms a hook, at {LARGE:,} against {SMALL:,} events", ms["large"], ms["small"], 1.2),
+    ]
+
+
+if __name__ == "__main__":
+    sys.exit(not all(main()))
