@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from django.conf import settings
 
 from cogneti_web import hook_lane
-from cogneti_web.mcp import http as mcp
+from cogneti_web.mcp import lane as mcp_lane
 from monitor import limits
 from monitor.api.parsing import BODY_TOO_LARGE
 from monitor.live.publishing import gatherer
@@ -24,11 +24,10 @@ SOCKET_PATH = "/ws/"
 
 async def lifespan(scope: Message, receive: Receive, send: Send) -> None:
     await receive()
-    jobs = [gatherer.run] if settings.REDIS_URL else [gatherer.run, relay_notifications]
+    jobs = [gatherer.run, mcp_lane.run, *([] if settings.REDIS_URL else [relay_notifications])]
     tasks = [asyncio.create_task(job()) for job in jobs]
-    async with mcp.manager.run():
-        await send({"type": "lifespan.startup.complete"})
-        await receive()
+    await send({"type": "lifespan.startup.complete"})
+    await receive()
     for task in tasks:
         task.cancel()
     await send({"type": "lifespan.shutdown.complete"})
@@ -58,7 +57,8 @@ def limit_body(application: Application) -> Application:
 
 
 def with_own_lanes(application: Application) -> Application:
-    lanes = {hook_lane.PATH: hook_lane.application} | dict.fromkeys(mcp.PATHS, mcp.application)
+    lanes = dict.fromkeys(mcp_lane.PATHS, mcp_lane.application)
+    lanes[hook_lane.PATH] = hook_lane.application
 
     async def wrapper(scope: Message, receive: Receive, send: Send) -> None:
         await lanes.get(scope["path"], application)(scope, receive, send)

@@ -15,7 +15,7 @@ Row = TypeVar("Row", bound=models.Model)
 
 def fetch(sql: str, params: Sequence[Any], *, is_large: bool = False) -> list[tuple[Any, ...]]:
     """Binds on the server, unlike Django's own cursors, so that a statement can be prepared."""
-    database = connections[DEFAULT_DB_ALIAS]
+    database: Any = connections[DEFAULT_DB_ALIAS]
     database.ensure_connection()
     make = _cursor.__wrapped__ if is_large else _cursor
     wrap = database.make_debug_cursor if database.queries_logged else database.make_cursor

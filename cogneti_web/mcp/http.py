@@ -15,8 +15,6 @@ from monitor.errors import CognetiError
 from monitor.models import Token
 from monitor.throttle import ThrottledError
 
-PATHS = ("/mcp", "/mcp/")
-
 manager = StreamableHTTPSessionManager(
     build_server(lambda context: Catalog(lambda: getattr(context.request, "auth"))),  # noqa: B009
     json_response=True,

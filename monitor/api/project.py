@@ -23,6 +23,7 @@ class ProjectOut(Schema):
     waiting_minutes: int
     silent_minutes: int
     abandon_minutes: int
+    retention_days: int | None
     profile_version: int
 
 
@@ -44,6 +45,7 @@ class ProjectPatch(OversightPatch):
     waiting_minutes: int = 5
     silent_minutes: int = 10
     abandon_minutes: int = 360
+    retention_days: int | None = None
 
 
 @router.get("/project", response=ProjectOut, auth=ANY_TOKEN)
