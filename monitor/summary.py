@@ -22,6 +22,8 @@ NEEDS_A_PERSON, ENDED = 2 * _TIER, 4 * _TIER  # Ranks below the first, and from 
 def describe(session: Session, event: ev.Event) -> None:
     if session.event_count == 1:
         arm_draw(session)
+    elif isinstance(event, ev.Stop | ev.SessionEnd):
+        arm_inherit(session)  # A detector may fire at the end of a turn.
     match event:
         case ev.SessionStart():
             for name in _DETAILS:
@@ -35,8 +37,6 @@ def describe(session: Session, event: ev.Event) -> None:
             session.title = one_line(event.text, _TITLE_LENGTH)
         case ev.Usage() if not session.model:
             session.model = one_line(event.model, _DETAIL_LENGTH)
-        case ev.Stop():
-            arm_inherit(session)  # A detector may fire at the end of a turn.
         case ev.SessionEnd() if event.outcome:
             outcome_hear(session, event.outcome)
 

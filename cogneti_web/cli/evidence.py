@@ -20,8 +20,8 @@ def outcome(
     result: Annotated[Outcome, typer.Argument(metavar="success|failure", case_sensitive=False)],
     branch: Annotated[str, typer.Option(metavar="NAME", help="The branch that was tested.")],
     project: Annotated[
-        str, typer.Option(metavar="NAME", help="The project, unless --url is given.")
-    ] = "default",
+        str, typer.Option(metavar="NAME", help="A local project, in place of the token's.")
+    ] = "",
     url: Annotated[str, typer.Option(help="A Cogneti on another machine.")] = "",
     token: Annotated[
         str, typer.Option(envvar="COGNETI_TOKEN", help="An operator's token for --url.")
@@ -30,21 +30,28 @@ def outcome(
     """Report how the sessions that worked on a branch turned out, as from a CI job."""
     if not branch.strip():
         raise CognetiError("--branch is empty")
-    count = _remote(url, token, branch, result) if url else _local(project, branch, result)
+    count = _remote(url, token, branch, result) if url else _local(project, token, branch, result)
     if count:
         print(f"Reported the {result} of {count:,} session{'s' * (count > 1)} on {branch}.")
     else:
         print(f"No session has worked on {branch}.")  # A person's branch must not fail the job.
 
 
-def _local(project: str, branch: str, result: Outcome) -> int:
+def _local(name: str, token: str, branch: str, result: Outcome) -> int:
     with database():
+        from monitor.access import token_find
         from monitor.audit import COMMAND_LINE
         from monitor.evidence.outcomes import branch_report
-        from monitor.projects import project_named
+        from monitor.projects import DEFAULT_PROJECT, project_named
 
-        found = project_named(project)
-        return len(branch_report(project=found, branch=branch, outcome=result, actor=COMMAND_LINE))
+        if name or not token:
+            project = project_named(name or DEFAULT_PROJECT)
+        elif found := token_find(token.strip()):
+            project = found.project
+        else:
+            raise CognetiError("the token is not known on this machine; give its server's --url")
+        marked = branch_report(project=project, branch=branch, outcome=result, actor=COMMAND_LINE)
+        return len(marked)
 
 
 def _remote(url: str, token: str, branch: str, result: Outcome) -> int:

@@ -88,6 +88,7 @@ class TotalsOut(Schema):
 
 class SessionDetail(SessionOut):
     with_subagents: TotalsOut
+    pruned_at: datetime | None = Field(description="When retention last removed events of it.")
 
     @staticmethod
     def resolve_with_subagents(session: Session) -> Totals:

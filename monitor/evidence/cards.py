@@ -59,5 +59,10 @@ def cards_of(estimates: Estimates) -> list[Card]:
     return [
         Card("Changed strategy", estimates.strategy_change, "with a firing"),
         Card("Succeeded", estimates.success, "with a firing and a known outcome"),
-        Card("Tokens a session", estimates.tokens, "with a firing and token counts", is_rate=False),
+        Card(
+            "Tokens a session",
+            estimates.tokens,
+            "with a firing and final token counts",
+            is_rate=False,
+        ),
     ]

@@ -11,8 +11,10 @@ from monitor.models import Status
 def _may_have_fired(update: SessionUpdate) -> bool:
     if not (update.session.holdout and update.session.can_be_told):
         return False
-    fired = any(each.reading and each.reading.reflection for each in update.scored)
-    return fired or bool(update.events(ev.Stop))
+    return any(
+        isinstance(event, ev.Stop | ev.SessionEnd) or (reading and reading.reflection)
+        for event, reading, _ in update.scored
+    )
 
 
 def _enrol(update: SessionUpdate) -> None:

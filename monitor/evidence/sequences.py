@@ -71,13 +71,14 @@ class Sample:
             return None
         sizes = np.array([[len(arm) for arm in arms] for arms in self._strata])
         weights = sizes.prod(axis=1) / sizes.sum(axis=1)  # As Mantel and Haenszel weigh strata.
-        means, variance = [], 0.0
-        for arm, counts in enumerate(sizes.T):
-            values = np.concatenate([arms[arm] for arms in self._strata])
-            parts = np.repeat(weights / weights.sum() / counts, counts)
-            means.append(float(parts @ values))
-            variance += _variance(values, binary) * float(parts @ parts)
-        return Contrast(means[0], means[1], sqrt(variance), float(weights.sum()))
+        values = [np.concatenate(arm) for arm in zip(*self._strata, strict=True)]
+        parts = [np.repeat(weights / weights.sum() / counts, counts) for counts in sizes.T]
+        variances = np.array([_variance(arm, binary) for arm in values])
+        # A small arm that happens to lie off the truth often looks too uniform as well.
+        variances = variances.clip(min=np.average(variances, weights=sizes.sum(axis=0)))
+        error = sqrt(variances @ [arm @ arm for arm in parts])
+        told, held_out = (float(part @ arm) for part, arm in zip(parts, values, strict=True))
+        return Contrast(told, held_out, error, float(weights.sum()))
 
 
 def _variance(values: np.ndarray, binary: bool) -> float:

@@ -36,8 +36,9 @@ def chains_settle(firings: QuerySet[Reflection], *, most: int | None = None) -> 
         found = Reflection.objects.filter(pk__in=ids).select_related("chain").order_by("pk")
         chains = []
         for firing in found.annotate(start=start, steps=F("session__steps")):
-            chain = getattr(firing, "chain", None) or Chain(reflection=firing)
-            chain.after_step = firing.start
+            chain = getattr(firing, "chain", None)
+            if not chain or chain.after_step != firing.start:
+                chain = Chain(reflection=firing, after_step=firing.start)
             chain.judged_step = min(chain.last_step, firing.steps)
             chains.append(chain)
         _judge(chains)

@@ -73,8 +73,8 @@ class Sequel(NamedTuple):
 
 
 def sequel(detector: str, stretch: Sequence[Attempt], following: Sequence[Attempt]) -> Sequel:
-    """`stretch` holds the calls that the firing was about, up to the one that set it off."""
-    pattern = [*(call for call in stretch[:-1] if not call.progress), *stretch[-1:]]
+    """`stretch` holds the calls that the firing was about."""
+    pattern = _pattern(detector, stretch)
     different = [
         call
         for call in following
@@ -82,6 +82,12 @@ def sequel(detector: str, stretch: Sequence[Attempt], following: Sequence[Attemp
     ]
     productive = [call for call in different if call.progress and not call.failed]
     return Sequel(len(following), len(different), len(productive))
+
+
+def _pattern(detector: str, stretch: Sequence[Attempt]) -> list[Attempt]:
+    if not stretch or detector not in stretch[-1].flagged_by:
+        return []  # It fired at the end of a turn, where the fault was to stop.
+    return [*(call for call in stretch[:-1] if not call.progress), stretch[-1]]
 
 
 def _is_flagged(call: Attempt, detector: str) -> bool:

@@ -46,6 +46,13 @@ def test_calls_made_before_the_text_was_sent_are_not_judged(agent, chain):
     assert chain() == (1, 1, 1, 1)
 
 
+def test_a_change_from_before_the_text_was_sent_is_not_its_doing(agent, chain):
+    agent.send(*ev.LOOP, ev.read("Makefile"), deliver=False)
+    settle_chains()
+    agent.send(ev.usage(1))
+    assert chain() == (1, 1, 0, 0)
+
+
 @pytest.mark.parametrize(
     "variant",
     [

@@ -23,13 +23,17 @@ def amount(scale):
     return lambda chance: scale * chance.lognormvariate(10, 1.2)
 
 
+def skewed(chance):
+    return 20_000 * chance.paretovariate(1)
+
+
 @pytest.mark.parametrize(
     ("estimate", "share", "told", "held_out", "truth"),
     [
         (of_rate, 0.5, rate(0.4), rate(0.4), 0),
         (of_rate, 0.1, rate(0.9), rate(0.9), 0),
         (of_rate, 0.2, rate(0.7), rate(0.4), 0.3),
-        (of_amount, 0.1, amount(1), amount(1), 0),
+        (of_amount, 0.1, skewed, skewed, 0),
         (of_amount, 0.5, amount(0.7), amount(1), -0.3),
     ],
 )

@@ -101,6 +101,13 @@ def test_the_command_reports_without_a_server(work, project):
     assert outcomes(project) == {"a": "failure"}
 
 
+@pytest.mark.django_db(transaction=True)
+def test_a_ci_job_that_forgets_the_url_is_told_so(project):
+    done = cogneti("outcome", "--branch=fix", "success", "--token=cgn_elsewhere", check=False)
+    assert done.returncode == 1
+    assert "--url" in done.stderr
+
+
 def test_a_ci_job_reports_with_an_operators_token(server, work, project, api, agent):
     work("a")
     command = ("outcome", "--branch", "fix", "success", "--url", server.url)
