@@ -6,10 +6,11 @@ import os
 from psycopg_pool import AsyncConnectionPool
 
 SCHEMA = """
-    CREATE TABLE floor_session (key text PRIMARY KEY, events int DEFAULT 0, state bytea);
+    CREATE TABLE floor_session (key text PRIMARY KEY, events int DEFAULT 0, state jsonb);
     CREATE TABLE floor_event (session text, seq int, data jsonb, PRIMARY KEY (session, seq));
 """
-STATE = os.urandom(3400)  # The size of the engine's.
+# As much as the engine keeps of a session: 4 kB.
+STATE = {"recent": [[step, os.urandom(75).hex()] for step in range(24)]}
 
 
 async def application(scope, receive, send):
@@ -36,10 +37,11 @@ async def _store(connection, event):
     locked = await connection.execute(
         "SELECT events, state FROM floor_session WHERE key = %s FOR UPDATE", [key]
     )
-    seq = (await locked.fetchone())[0] + 1
+    count, state = await locked.fetchone()
+    seq, state = count + 1, json.dumps((state or STATE) | {"steps": count})
     await connection.execute(
         "INSERT INTO floor_event VALUES (%s, %s, %s)", [key, seq, json.dumps(event)]
     )
     await connection.execute(
-        "UPDATE floor_session SET events = %s, state = %s WHERE key = %s", [seq, STATE, key]
+        "UPDATE floor_session SET events = %s, state = %s WHERE key = %s", [seq, state, key]
     )

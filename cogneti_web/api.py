@@ -4,6 +4,7 @@ from importlib.metadata import version
 from typing import Annotated, Any
 from urllib.parse import quote, unquote
 
+import msgspec
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, OperationalError
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
@@ -72,13 +73,15 @@ class EventsOut(Schema):
 
 
 @api.post("/events", response=EventsOut, auth=AGENTS, by_alias=True, tags=["events"])
-def post_events(request: TokenRequest, body: EventsIn) -> gateway.Reply:
+def post_events(request: TokenRequest, body: EventsIn) -> gateway.Reply | HttpResponse:
     """Stores and scores a batch, and returns the texts that wait for its sessions."""
     if len(body.events) > limits.BATCH_EVENTS:
         raise HttpError(413, f"`events` holds more than the limit of {limits.BATCH_EVENTS:,}.")
-    return gateway.receive(
+    reply = gateway.receive(
         project=request.auth.project, events=body.events, deliver=body.deliver, ack=body.ack
     )
+    # Nearly every reply is plain counts, which need no pass through the schema.
+    return reply if reply.inject else HttpResponse(msgspec.json.encode(reply), "application/json")
 
 
 def _answer(error_type: type[Exception], status: int, detail: str = "") -> None:

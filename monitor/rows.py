@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 from django.db import DEFAULT_DB_ALIAS, connections, models
+from django.db.models.base import ModelState
 from psycopg import Connection, Cursor
 from psycopg.pq import Format
 
@@ -47,8 +48,11 @@ class Table(Generic[Row]):
         self.snapshot = attrgetter(*self._names)
 
     def load(self, values: Sequence[Any]) -> Row:
-        """`values` are those of `columns`."""
-        return self._model.from_db(DEFAULT_DB_ALIAS, self._names, values)
+        """`values` are those of `columns`. Like unpickling, it skips the slow `__init__`."""
+        row = self._model.__new__(self._model)
+        vars(row).update(zip(self._names, values, strict=True), _state=ModelState())
+        row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+        return row
 
     def update(self, row: Row, since: Sequence[Any]) -> tuple[str, list[Any]]:
         """The statement that saves the fields assigned since a `snapshot`, with its parameters."""

@@ -84,4 +84,4 @@ def user_link(name: str) -> None:
 
         if not (found := User.objects.filter(username=name, is_active=True).first()):
             raise CognetiError(f"there is no user named {name!r}")
-        print(home.server_url() + sign_in_path(found))
+        print(home.public_url() + sign_in_path(found))
