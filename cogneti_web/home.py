@@ -12,7 +12,7 @@ from monitor.errors import CognetiError
 from monitor.files import write_atomically
 
 DEFAULT_PORT = 7411
-_ORIGIN = re.compile(r"https?://([\w.-]+|\[[\da-f:.]+\])(:\d{1,5})?", re.ASCII)
+_ORIGIN = re.compile(r"https?://([\w.-]+|\[[\da-f:.]+\])(?::(\d{1,5}))?", re.ASCII)
 
 
 def folder() -> Path:
@@ -55,6 +55,6 @@ def remember_public_url(url: str) -> None:
 def _origin(url: str) -> str:
     """As a browser writes it in the Origin header."""
     origin = url.strip().rstrip("/").lower()
-    if not _ORIGIN.fullmatch(origin):
+    if not (match := _ORIGIN.fullmatch(origin)) or int(match[2] or 0) > 65535:
         raise CognetiError("the server's URL must be http(s)://HOST[:PORT], with no path")
     return origin.removesuffix(":443" if origin.startswith("https:") else ":80")

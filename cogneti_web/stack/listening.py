@@ -43,7 +43,8 @@ def announce(listener: socket.socket, host: str, public_url: str) -> None:
     any_name = address in _LOOPBACK_OF_WILDCARD and not public_url
     listed = os.environ.get("COGNETI_ALLOWED_HOSTS") or ("*" if any_name else "")
     os.environ["COGNETI_ALLOWED_HOSTS"] = f"{name},{listed}"
-    if not (ipaddress.ip_address(address).is_loopback or home.public_url().startswith("https:")):
+    is_covered = public_url.lower().startswith(("https:", "http://127.0.0.1", "http://localhost"))
+    if not (is_covered or ipaddress.ip_address(address).is_loopback):
         print(
             "Passwords and tokens will cross the network unencrypted. "
             "Put a TLS proxy in front, and give its address as --url.",
