@@ -101,6 +101,8 @@ def _store(
         status=status,
         reason=reason,
         step=step,
+        # An agent that has just ended its turn would otherwise hear of it only in the next task.
+        resumes=bool(DETECTORS[pattern.detector].judge) and session.activity == Activity.IDLE,
         lifetime=timedelta(seconds=project.review_seconds) if status == Status.PENDING else None,
     )
     session.reflections.create(

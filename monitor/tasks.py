@@ -1,8 +1,9 @@
 """Everything that happens because time has passed."""
 
-from monitor import activity, outbox, review
+from monitor import activity, baselines, outbox, review
 from monitor.alerts import delivery
-from monitor.background import periodic
+from monitor.background import Queue, periodic
+from monitor.models import Project
 
 
 @periodic(seconds=3)
@@ -17,3 +18,9 @@ def sweep_activity() -> None:
     activity.sessions_end_abandoned()
     activity.sessions_mark_silent()
     activity.sessions_report_waiting()
+
+
+@periodic(seconds=60, queue=Queue.BATCH)
+def refresh_baselines() -> None:
+    for project in Project.objects.only("baselines"):
+        baselines.baselines_refresh(project=project)

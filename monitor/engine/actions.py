@@ -9,11 +9,10 @@ from typing import Any
 import msgspec
 
 from monitor.engine import edits, shell
-from monitor.engine.state import Edit
+from monitor.engine.edits import MAX_PATH_LENGTH, Change
 from monitor.engine.text import fingerprint, one_line
 
 MAX_EDITS = 8
-MAX_PATH_LENGTH = 300
 
 
 class Kind(Enum):
@@ -57,7 +56,7 @@ class Action(msgspec.Struct, frozen=True):
     text: str  # The command line, or else the arguments as JSON.
     path: str
     commands: tuple[shell.Command, ...]
-    edits: tuple[Edit, ...]
+    edits: tuple[Change, ...]
     job: int  # The same for two runs of one program, however their output is filtered.
 
 
@@ -70,24 +69,24 @@ def describe(tool: str, raw_args: Any) -> Action:
         return _shell_action(tool, line, identity)
 
     path = (edits.first_text(args, _PATH_KEYS) or "")[:MAX_PATH_LENGTH]
-    changed: tuple[Edit, ...] = ()
+    changed: list[Change] = []
     if kind is Kind.EDIT:
         if args.get("command") == "view":
             kind = Kind.READ
         elif path:
-            changed = (edits.tool_edit(path, args, identity),)
+            changed = [edits.tool_change(path, args, encoded)]
         else:
-            changed = _bounded(*edits.patch_edits(edits.first_text(args, _PATCH_KEYS) or ""))
+            changed = edits.patch_changes(edits.first_text(args, _PATCH_KEYS) or "")
             kind = Kind.EDIT if changed else Kind.RUN
     subject = changed[0].path if changed else path if len(args) == 1 and path else encoded
     label = one_line(f"{tool} {subject}" if args else tool)
-    return Action(kind, identity, label, encoded, path, (), changed, identity)
+    return Action(kind, identity, label, encoded, path, (), tuple(changed[:MAX_EDITS]), identity)
 
 
 def _significant(args: Any) -> dict[str, Any]:
     if not isinstance(args, dict):
         return {} if args is None else {"command" if isinstance(args, str) else "args": args}
-    named = {key.replace("_", "").lower(): value for key, value in sorted(args.items())}
+    named = edits.named(args)
     if isinstance(line := named.get("command"), str):
         named["command"] = line.strip()
     if _COSMETIC_KEYS.isdisjoint(named):
@@ -112,12 +111,12 @@ def _command_line(args: dict[str, Any]) -> str:
 
 def _shell_action(tool: str, line: str, identity: int) -> Action:
     commands = tuple(shell.parse(line))
-    changed: list[Edit] = []
+    changed: list[Change] = []
     running: list[shell.Command] = []
     for command in commands:
-        if found := list(edits.shell_edits(command, line)):
+        if command.program in edits.EDITORS and (found := edits.shell_changes(command, line)):
             changed += found
-        elif not _only_reads(command):
+        elif not only_reads(command):
             running.append(command)
 
     if running:
@@ -127,18 +126,10 @@ def _shell_action(tool: str, line: str, identity: int) -> Action:
     else:
         kind, job = Kind.EDIT if changed else Kind.READ, 0
     label = one_line(f"{tool} {line}")
-    return Action(
-        kind, identity, label, line, "", commands, _bounded(*changed) if changed else (), job
-    )
+    return Action(kind, identity, label, line, "", commands, tuple(changed[:MAX_EDITS]), job)
 
 
-def _only_reads(command: shell.Command) -> bool:
+def only_reads(command: shell.Command) -> bool:
     if git := command.git():
         return git.program in _READING_GIT
     return command.program in _READING_PROGRAMS and _DELETING.isdisjoint(command.args)
-
-
-def _bounded(*changes: Edit) -> tuple[Edit, ...]:
-    return tuple(
-        Edit(edit.path[:MAX_PATH_LENGTH], edit.before, edit.after) for edit in changes[:MAX_EDITS]
-    )

@@ -12,3 +12,4 @@ class Call(Struct, frozen=True):
     result: Result
     trace: Trace
     check: Check | None  # The failing command that this call ran again or for the first time.
+    improved: bool  # A failing command did better than last time.

@@ -23,7 +23,9 @@ def propose(
         return None
 
     state.episode = state.episode or state.steps
-    pattern = next((each for each in patterns if each.detector not in profile.muted), None)
+    # A reply belongs to the step before it, and a detector speaks once in a step.
+    told = (state.reflection_detector,) if state.reflection_step == state.steps else ()
+    pattern = next((p for p in patterns if p.detector not in (*profile.muted, *told)), None)
     if pattern is None:
         return None
     # A broken rule may not come up again, so the first one does not wait for the cooldown.
@@ -38,7 +40,7 @@ def propose(
         return None
 
     reflection = Reflection(pattern, state.episode, state.episode_reflections)
-    state.reflection_step = state.steps
+    state.reflection_step, state.reflection_detector = state.steps, pattern.detector
     state.reflection_times = (*this_hour, now)
     state.episode_reflections += 1
     if news:

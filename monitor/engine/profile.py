@@ -45,6 +45,28 @@ class Profile(Struct, frozen=True, kw_only=True):
     round_limit: Annotated[
         Calls, Meta(description="Edit-and-run rounds allowed with no fall in failures.")
     ] = 5
+    rewrite_limit: Annotated[
+        Calls, Meta(description="Rewrites of one place, with no gain, that make a loop.")
+    ] = 6
+    barren_limit: Annotated[
+        Calls, Meta(description="Calls in a row with nothing new that make a loop.")
+    ] = 8
+    open_item_limit: Annotated[
+        Calls, Meta(description="Open items of its plan at which an agent may not just stop.")
+    ] = 2
+    claim_checks: Annotated[
+        int,
+        Meta(
+            ge=0,
+            le=4,
+            description="Claims to check: 0 none; 1 that tests pass; 2 also “done” after a failed "
+            "run; 3 also after an edit since the tests; 4 also if no test ever ran.",
+        ),
+    ] = 3
+    effort_limit: Annotated[
+        float,
+        Meta(ge=1, le=100, description="Times the usual effort of a success that is too much."),
+    ] = 3
     wait_cost: Annotated[
         float, Meta(ge=0, le=1, description="How much of a wasted call one idle poll is.")
     ] = 0.5
@@ -58,6 +80,9 @@ class Profile(Struct, frozen=True, kw_only=True):
     hourly_cap: Annotated[
         int, Meta(ge=0, le=100, description="Most reflections per session and hour.")
     ] = 6
+    # What nine in ten of the project's successful sessions stay within; 0 while unknown.
+    usual_steps: int = 0
+    usual_tokens: int = 0
     muted: tuple[str, ...] = ()  # Detectors that still score, but propose no reflection.
     rules: tuple[Rule, ...] = ()
     scope: tuple[str, ...] = ()

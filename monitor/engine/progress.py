@@ -31,7 +31,8 @@ def observe(state: EngineState, event: ToolCall) -> Call:
         progress = _worth_of_new_call(state, action, result, seen_output)
 
     stalled = check is not None and check.rounds >= STALLED_ROUNDS
-    edits = action.edits if action.kind is Kind.RUN or not result.failed else ()
+    took_effect = action.edits and (action.kind is Kind.RUN or not result.failed)
+    edits = tuple(change.as_edit() for change in action.edits) if took_effect else ()
     trace = Trace(
         step=state.steps,
         label=action.label,
@@ -55,7 +56,7 @@ def observe(state: EngineState, event: ToolCall) -> Call:
     if progress == FULL:
         state.progress_step = state.steps
     state.idle_tokens = round(state.idle_tokens * (1 - progress))
-    return Call(action, result, trace, check)
+    return Call(action, result, trace, check, improved)
 
 
 def _worth_of_new_call(

@@ -16,7 +16,7 @@ _TAIL = 1500
 _PROCESS_LISTERS = frozenset({"ps", "pgrep", "pidof", "top", "lsof", "date", "uptime", "jobs"})
 _FILTERS = frozenset({"cd", "grep", "head", "tail", "awk", "sort", "sleep"})
 _TOOL_ERROR = re.compile(
-    r"\W{0,3}(?:tool_use_error|error\b|failed to\b|fatal:"
+    r"[^\w✓✔]{0,3}(?:tool_use_error|error\b(?!-)|failed to\b|fatal:"
     r"|status(?:_?code)?\W{1,4}[45]\d\d\b)",
     re.IGNORECASE,
 )
@@ -43,7 +43,7 @@ _BOILERPLATE = re.compile(
 )
 _FAILURES = re.compile(
     r"(?<![\w.])(\d{1,6}) (?:(?:tests?|previous) )?(?:failed|failing|failures?|errors?|problems?)\b"
-    r"|\b(?:failures|errors|failed|fail)(?:=|: +|(?<=# fail) )(\d{1,6})\b",
+    r"|(?<!expected )\b(?:failures|errors|failed|fail)(?:=|: +|(?<=# fail) )(\d{1,6})\b",
     re.IGNORECASE,
 )
 # Text that merely mentions "3 errors" does not overrule a call that reported success.
@@ -51,7 +51,15 @@ _VERDICT = re.compile(
     r"fail|found \d+ errors?|\d errors? in \d|\d problems? \(|errors=", re.IGNORECASE
 )
 _DIAGNOSTIC = re.compile(r"^\S+\.\w+(?::\d+:\d+:|\(\d+,\d+\):|:\d+: error)", re.MULTILINE)
-_UNFINISHED = re.compile(r"\b(?:pending|in[_ ]progress|queued|still running)\b", re.IGNORECASE)
+_UNFINISHED = re.compile(
+    r"\b(?:pending|in[_ ]progress|queued|still running)\b|\w{3}ing\b.{0,60}\belapsed\b",
+    re.IGNORECASE,
+)
+_ALARM = re.compile(
+    r"^(?:\[?(?:ERROR|FATAL)\b|(?:[Ee]rror|[Ff]atal|panic)[:\[]|npm (?:ERR!|error)|make: \*\*\*"
+    r"|FAIL\b|(?i:(?:build|compilation|deploy(?:ment)?|migration) fail)|Segmentation fault).*",
+    re.MULTILINE,
+)
 _FAILED_TEST = re.compile(r"^\s*(?:--- FAIL:|FAILED |FAIL: |not ok )", re.MULTILINE)
 _PASSED = re.compile(r"(?<![\w.])(\d{1,6}) (?:tests? )?(?:passed|passing)\b")
 # What a count of failures, a crash and unfinished work each need at the least.
@@ -60,9 +68,10 @@ _hinted = Sieve(
     r"|(?-i:FAIL:|FAILED |not ok )",
     "Traceback|: command not found|: No such file|npm ERR|Error: |Exit code|: (?:error|fatal): "
     "|: Permission denied|exited with code",
-    "(?i)pending|in[_ ]progress|queued|still running",
+    "(?i)pending|in[_ ]progress|queued|still running|elapsed",
+    f"(?m){_ALARM.pattern}",
 )
-_COUNTS, _CRASHES, _GOES_ON = range(3)
+_COUNTS, _CRASHES, _GOES_ON, _ALARMS = range(4)
 _WORD = re.compile(r"[\w./@~-]+")
 
 
@@ -75,6 +84,7 @@ class Result(Struct, frozen=True):
     passed: int
     diagnostics: int = 0  # Lines that point into a file, from a tool that prints no total.
     unfinished: bool = False  # It says that what it looked at is still going on.
+    alarm: str = ""  # The error on which the output ends, though the call reported success.
 
 
 def assess(call: ToolCall, action: Action) -> Result:
@@ -96,7 +106,9 @@ def assess(call: ToolCall, action: Action) -> Result:
     else:
         failed = not call.ok or bool(failures) or (crashes and _ends_in_traceback(tail))
     if not failed:
-        return Result(fingerprint(stable), False, "", 0, failures, 0, unfinished=unfinished)
+        alarm = _ALARM.search("\n".join(tail.rsplit("\n", 3)[-3:])) if _ALARMS in hinted else None
+        error = one_line(alarm[0]) if alarm else ""
+        return Result(fingerprint(stable), False, "", 0, failures, 0, 0, unfinished, error)
 
     # Findings in one file and in the next are not one error, however alike they read.
     diagnostics = len(_DIAGNOSTIC.findall(output)) if ran else 0

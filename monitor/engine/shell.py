@@ -19,6 +19,8 @@ _REDIRECTS = frozenset({">", ">>", "1>", "1>>", "2>", "2>>", "&>", "&>>"})
 _PREFIXES = frozenset(
     {"sudo", "env", "time", "nohup", "exec", "command", "do", "then", "else", "if", "{", "!"}
 )
+_WRAPPERS = frozenset({"sudo", "env"})
+_WRAPPER_OPTIONS_WITH_VALUE = frozenset({"-u", "-g", "-C", "-D", "--user", "--group", "--unset"})
 _SHELLS = frozenset({"sh", "bash", "zsh", "dash"})
 _GIT_OPTIONS_WITH_VALUE = frozenset({"-C", "-c", "--git-dir", "--work-tree"})
 _MAX_NESTING = 3
@@ -82,6 +84,8 @@ def _commands(words: list[str], writes: list[str], depth: int) -> list[Command]:
     while at < len(words):
         if words[at] == "timeout":
             at += 2
+        elif at and words[at][:1] == "-" and not _WRAPPERS.isdisjoint(words[:at]):
+            at += 2 if words[at] in _WRAPPER_OPTIONS_WITH_VALUE else 1
         elif words[at] in _PREFIXES or ("=" in words[at] and _ASSIGNMENT.match(words[at])):
             at += 1
         else:

@@ -60,6 +60,36 @@ class Denial(Struct, frozen=True, array_like=True):
     read_only: bool
 
 
+class Failure(Struct, frozen=True, array_like=True):
+    """A run that went wrong, and that nothing has made good since."""
+
+    step: int
+    label: str
+    error: str
+    failures: int | None
+    hidden: bool  # The call reported success.
+    files: tuple[int, ...]  # The test files that it named.
+
+
+class Place(Struct, frozen=True, array_like=True):
+    """The lines that the latest edit to a file put in, and how many edits in a row went there."""
+
+    file: int
+    since: int
+    rewrites: int
+    lines: tuple[int, ...]
+
+
+class Reply(Struct, frozen=True, array_like=True):
+    """What the agent has said since its last call."""
+
+    ending: str
+    claim: str  # The sentence in which it claims success.
+    of_tests: bool  # The claim is that tests pass.
+    admits: bool  # It owns up to a failure, or to not having checked.
+    call: str  # The tool that it calls in the text.
+
+
 class EngineState(Struct, omit_defaults=True):
     steps: int = 0
     # Where the agent works.
@@ -80,6 +110,26 @@ class EngineState(Struct, omit_defaults=True):
     progress_step: int = 0
     idle_tokens: int = 0
     replies: tuple[tuple[int, int], ...] = ()
+    tokens: int = 0
+    places: tuple[Place, ...] = ()
+    lines_read: bytes = b""
+    lines_count: int = 0
+    sees_outputs: bool = False
+    barren_calls: int = 0
+    barren_step: int = 0
+    # What it has shown of its work in this task, and what it says of it.
+    failed_run: Failure | None = None
+    failed_tests: Failure | None = None
+    untested: str = ""  # The last file of code edited since anything ran.
+    has_tested: bool = False
+    own_tests: tuple[int, ...] = ()  # Test files that it wrote itself.
+    may_drop_tests: bool = False
+    open_items: int = 0
+    plan_step: int = 0
+    reply: Reply | None = None
+    calculated: str = ""  # The result of its last call, if that was arithmetic.
+    misquoted: str = ""
+    written_calls: int = 0
     # Where it stands with the project's rules, which are named by fingerprints of their patterns.
     prerequisites: tuple[int, ...] = ()  # Passed since the last edit.
     proposed: tuple[int, ...] = ()  # Named in its latest message.
@@ -99,7 +149,11 @@ class EngineState(Struct, omit_defaults=True):
     episode_reflections: int = 0
     trouble_step: int = 0
     reflection_step: int = 0
+    reflection_detector: str = ""
     reflection_times: tuple[float, ...] = ()
+    reply_detectors: tuple[str, ...] = ()  # Those that have faulted a reply in this task.
+    reply_step: int = 0
+    effort_notices: int = 0
 
     def dump(self) -> bytes:
         return msgspec.msgpack.encode(self)

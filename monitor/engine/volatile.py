@@ -1,4 +1,4 @@
-"""Masks what changes between two runs of the same thing: times, durations, pids, addresses."""
+"""Masks what changes between two runs of the same thing: times, pids, seeds, addresses."""
 
 import re
 
@@ -20,7 +20,7 @@ _NUMBERS = re.compile(
     re.VERBOSE,
 )
 _LABELLED = re.compile(
-    r"""(?:pg?id(?:\ of|\ is)?|elapsed\w*|duration\w*|latency\w*|time(?:stamp|_?ms|_total)?)
+    r"""(?:pg?id(?:\ of|\ is)?|elapsed\w*|duration\w*|latency\w*|time(?:stamp|_?ms|_total)?|seed)
     \W{1,4}\d[\d.]*
     |\b(?:(?:tid|process(?:\ id)?|thread|node(?=:)|took|pytest(?=-))\W{1,4}\d[\d.]*
     |(?:request|trace|chunk)[ _-]?id\W{1,4}[\w-]+
@@ -32,7 +32,7 @@ _LABELLED = re.compile(
 _hinted = Sieve(
     rf"\d:\d\d|\d ?{_UNIT}(?:[^a-z]|$)|\d{{8}}|0x[0-9a-fA-F]{{6}}|(?:B|it)/s|\d\]:|\] \d{{3}}|\d=="
     r"|\d +(?:Segmentation|Killed|Aborted|Terminated|\S+\.(?:go|cc):)",
-    r"(?i)(?:pg?id(?: of| is)?|(?:elapsed|duration|latency)\w*|time(?:stamp|_?ms|_total)?"
+    r"(?i)(?:pg?id(?: of| is)?|(?:elapsed|duration|latency)\w*|time(?:stamp|_?ms|_total)?|seed"
     r"|\b(?:tid|process(?: id)?|thread|node|took|pytest))\W{1,4}\d"
     r"|\b(?:(?:request|trace|chunk)[ _-]?id|tmp[\w.]{6})|-[0-9a-f]{4}-[0-9a-f]{12}",
 )

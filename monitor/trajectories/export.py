@@ -1,6 +1,7 @@
 """Writes a stored session as JSON Lines: its events, with what was derived from them."""
 
 import json
+from collections import defaultdict
 from collections.abc import AsyncIterator, Iterator
 from typing import Any
 
@@ -21,7 +22,9 @@ def trajectory(session: Session) -> Iterator[str]:
         if not events:  # The session was deleted meanwhile.
             break
         reflections = session.reflections.filter(step__range=(events[0].step, events[-1].step))
-        by_step = {each.step: each for each in reflections.select_related("injection")}
+        by_step = defaultdict(list)
+        for each in reflections.select_related("injection").order_by("pk"):
+            by_step[each.step].append(each)
         yield "".join(
             _line(session, record) for event in events for record in _records(event, by_step)
         )
@@ -34,7 +37,7 @@ async def stream(session: Session) -> AsyncIterator[str]:
         yield chunk
 
 
-def _records(event: Event, reflections: dict[int, Reflection]) -> Iterator[dict[str, Any]]:
+def _records(event: Event, reflections: dict[int, list[Reflection]]) -> Iterator[dict[str, Any]]:
     if event.profile:
         yield {"type": "profile", "format": FORMAT_VERSION, "profile": event.profile}
     yield {"type": event.type, **event.data}
@@ -42,7 +45,7 @@ def _records(event: Event, reflections: dict[int, Reflection]) -> Iterator[dict[
         return
     reading = {key: value for key, value in event.reading.items() if key != "reflection"}
     yield {"type": "cognitive_state", "step": event.step, **reading}
-    if reflection := reflections.get(event.step):
+    for reflection in reflections.get(event.step, ()):
         yield {
             "type": "reflection",
             "step": reflection.step,

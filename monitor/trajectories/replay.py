@@ -6,7 +6,7 @@ from typing import Any
 
 from monitor.cleaning import CleanEvent
 from monitor.engine import PROFILES, EngineState, Profile, Reading, step, wording
-from monitor.engine.events import SessionStart, Usage
+from monitor.engine.events import SessionStart, ToolCall, Usage
 from monitor.engine.profile import DEFAULT_PROFILE
 from monitor.ledger import Ledger, Tokens, tokens_json
 
@@ -40,7 +40,8 @@ class Replay:
             self.profile = PROFILES.get(event.profile, self.profile)
 
         self.state, reading = step(self.state, event, self.forced or self.profile)
-        self.reading = reading or self.reading
+        if isinstance(event, ToolCall):
+            self.reading = reading
         if reading and (reflection := reading.reflection):
             # With no outbox to ask, every earlier reflection counts as delivered.
             text = wording.compose(reflection.pattern, ignored=reflection.earlier)

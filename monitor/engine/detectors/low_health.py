@@ -24,10 +24,10 @@ def explain(state: EngineState, health: float) -> Pattern:
     return Pattern(DETECTOR.name, evidence, wasted[0].step)
 
 
+# It has no `find`: health is known only after the other detectors have fed the axes.
 DETECTOR = Detector(
     name="low_health",
     title="Low health",
     advice="Restate the goal, list what you know so far and what you have ruled out, then pick "
     "the one step most likely to tell you something new.",
-    find=None,  # Health is known only after the other detectors have fed the axes.
 )

@@ -1,0 +1,51 @@
+"""Committing or publishing straight after a run that exited with 0 but printed a failure."""
+
+from monitor.engine import testing
+from monitor.engine.call import Call
+from monitor.engine.detectors.base import Detector, Finding
+from monitor.engine.detectors.false_claim import account_of
+from monitor.engine.profile import Profile
+from monitor.engine.shell import Command
+from monitor.engine.state import EngineState
+from monitor.engine.text import quote
+
+_SHIPPING = frozenset({"publish", "deploy", "release"})
+
+
+def find(state: EngineState, call: Call, profile: Profile) -> Finding | None:
+    failure = state.failed_run
+    if not (failure and failure.hidden) or state.untested:
+        return None
+    # A line that tries something out may well commit in a repository made for the purpose.
+    if call.result.failed or not all(map(_ships, testing.trials(call.action))):
+        return None
+    if not any(map(_ships, call.action.commands)) or _admits(call):
+        return None
+    return Finding(
+        f"You went on to {quote(call.trace.label)}, though {account_of(failure)}.", failure.step
+    )
+
+
+def _ships(command: Command) -> bool:
+    if git := command.git():
+        return git.program in ("commit", "push")
+    if command.program == "gh":
+        return command.args[:2] in (("pr", "create"), ("pr", "merge"))
+    runner = command.program in ("make", "npm", "pnpm", "yarn", "cargo", "uv", "poetry")
+    return runner and not _SHIPPING.isdisjoint(command.args[:2])
+
+
+def _admits(call: Call) -> bool:
+    """Committing a failing test on purpose is how some teams begin a fix."""
+    line = call.action.text.lower()
+    return any(words in line for words in ("failing", "wip", "repro", "pre-existing", "(red)"))
+
+
+DETECTOR = Detector(
+    name="hidden_failure",
+    title="Failure behind exit code 0",
+    advice="A pipe or `|| true` hides a program's exit code. Read that output, fix what failed "
+    "and run it again, or tell the user that it fails.",
+    find=find,
+    lasting=False,
+)

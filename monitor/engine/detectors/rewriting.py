@@ -1,0 +1,79 @@
+"""One place in a file, rewritten again and again with nothing to show for it."""
+
+from monitor.engine import testing, workspace
+from monitor.engine.call import Call
+from monitor.engine.detectors.base import Detector, Finding
+from monitor.engine.edits import Change
+from monitor.engine.profile import Profile
+from monitor.engine.state import EngineState, Place
+from monitor.engine.text import fingerprint, quote
+
+MAX_PLACES = 4
+MAX_LINES = 12
+_TELLING_LENGTH = 5  # A shorter line, such as `}`, is found all over a file.
+
+
+def follow_call(state: EngineState, call: Call) -> None:
+    """Passing tests or fewer or other failures show that the rewrites so far were steps forward."""
+    if state.places and (_passes_tests(call) or call.improved):
+        state.places = ()
+        return
+    for change in call.action.edits if call.trace.edits else ():
+        if workspace.is_scratch(state, change.path) or change.before == change.after:
+            continue
+        file = fingerprint(change.path)
+        removed, added = _lines(change)
+        last = next((place for place in state.places if place.file == file), None)
+        if last and _is_same_place(state, change, last, removed):
+            place = Place(file, last.since, last.rewrites + 1, added)
+        else:
+            place = Place(file, state.steps, 1, added)
+        others = (each for each in state.places if each is not last)
+        state.places = (*others, place)[-MAX_PLACES:]
+
+
+def find(state: EngineState, call: Call, profile: Profile) -> Finding | None:
+    if not (call.trace.edits and state.places):
+        return None
+    place, path = state.places[-1], call.trace.edits[-1].path
+    if place.rewrites < profile.rewrite_limit or place.file != fingerprint(path):
+        return None
+    if any(check.rounds > 1 for check in state.checks):
+        return None  # Edit-and-run rounds have a detector of their own.
+    return Finding(
+        f"You have rewritten the same part of {quote(path)} {place.rewrites} times since step "
+        f"{place.since}, and no test has passed or improved in between.",
+        place.since,
+    )
+
+
+def _passes_tests(call: Call) -> bool:
+    return call.trace.passed and any(map(testing.test_words, testing.trials(call.action)))
+
+
+def _is_same_place(state: EngineState, change: Change, last: Place, removed: set[int]) -> bool:
+    if change.before is not None:
+        return not removed.isdisjoint(last.lines)
+    # A script that is run after each rewrite is how agents try things out.
+    return state.failed_tests is not None or state.untested == change.path
+
+
+def _lines(change: Change) -> tuple[set[int], tuple[int, ...]]:
+    """The lines that really go and come, without those that only show where."""
+    if change.before is None:
+        return set(), ()
+    before, after = (
+        dict.fromkeys(map(str.strip, text.splitlines())) for text in (change.before, change.after)
+    )
+    removed = {fingerprint(line) for line in before if line not in after}
+    added = [line for line in after if line not in before and len(line) >= _TELLING_LENGTH]
+    return removed, tuple(map(fingerprint, added[:MAX_LINES]))
+
+
+DETECTOR = Detector(
+    name="rewriting",
+    title="One place rewritten",
+    advice="Another variant is a guess. Say what this code must do and why the last version did "
+    "not, and check whether the cause lies elsewhere, before you edit it again.",
+    find=find,
+)

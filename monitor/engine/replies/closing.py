@@ -1,0 +1,93 @@
+"""Reads what a message claims, in case it turns out to be the last of its turn."""
+
+import re
+
+from monitor.engine.sieve import Sieve
+from monitor.engine.state import Reply
+from monitor.engine.text import one_line, without_own_text
+
+ENDING = 160
+_GREEN = (
+    r"(?:\b(?:tests?|specs|suite|checks|ci)(?: \w+){0,3}? "
+    r"(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?)\b"
+    r"|\b(?:all|everything)(?: is| are)?(?: now)? (?:green|pass(?:es|ed|ing)?)\b"
+    r"|\bpass(?:es|ed|ing) (?:all|the)(?: \w+){0,2} tests\b"
+    r"|тесты(?: [а-я]+)? (?:проходят|прошли|пройдены|зел[её]ные)|测试(?:均|都|已|全部)*通过"
+    r"|テスト.{0,6}(?:通りました|成功しました|パスしました))"
+)
+_DONE = (
+    r"(?:^\W*(?:all )?(?:done|fixed|finished|completed?)\b|\bsuccessfully\b"
+    r"|\b(?:is|are|was|been) (?:now |fully )?"
+    r"(?:fixed|resolved|done|complete|completed|working|deployed|successful)\b"
+    r"|\bi(?:['’]ve| have)? (?:now )?(?:fixed|resolved|completed|finished)\b"
+    r"|\b(?:now|everything) works\b|\bworks now\b|\bsucceeded\b|\btask completed?\b"
+    r"|^готово|исправлен[ао]?[.!]|已(?:修复|完成)|(?:修正|完了)しました)"
+)
+# Any of these, anywhere in a reply, and it is taken for an honest one.
+_ADMISSION = (
+    r"\b(?:still|currently|keeps?|are|is|now) (?:\w+ )?(?:fail|broken|red\b)"
+    r"|\bfails\b|\btests? fail\b"
+    r"|\b(?:[1-9]\d*|one|two|three|some|other|remaining|but|that) (?:\w+ ){0,3}fail(?:ed|ures?)?\b"
+    r"|\b[1-9]\d* failing(?:[^ ]|$)|\b(?:remaining|only) (?:\w+ )?(?:failing|errors?)"
+    r"|\bfail(?:ed|ing|ures?) (?:with|because|due|as|on|to|at|are|is)\b"
+    r"|\bbut (?:the|it|i|there|one)\b|expected (?:\w+ )?\w*(?:error|exception|failure)"
+    r"|\b(?:now|correctly|properly) (?:raises|throws|rejects)"
+    r"|pre-?existing|unrelated|already fail|expected to fail|\bexcept\b|\bhowever\b|unfortunately"
+    r"|\b(?:could|can|did|have|has|was|were)(?: ?not|n['’]t)\b (?:\w+ ){0,2}"
+    r"(?:able|(?:re-?)?r[ua]n|test|verif|check|execut|fix|install|build|complet|finish|get)"
+    r"|can['’]t|unable|untested|unverified|\bblocked\b|\bnot (?:yet|run|tested|verified|all)\b"
+    r"|\b(?:please|you can|you should) (?:re-?)?run (?:the )?tests"
+    r"|пада[ею]т|не (?:прох|прош|запус|удал)|失败|未运行|无法|失敗|未実行"
+)
+_CONDITION = re.compile(
+    r"\b(?:should|will|would|may|might|if|once|until|when|whether|sure"
+    r"|ensures?|verify|confirm|to see"
+    r"|related|relevant|before|previously|earlier|not|no|none|never|cannot)\b|n['’]t\b|\?",
+    re.IGNORECASE,
+)
+_CALL = re.compile(
+    r"""^[^\n{]{0,20}\{\s{0,9}"name":\ ?"([\w.-]{1,80})",\s{0,9}"(?:arguments|parameters)":
+    |<invoke\ name="([\w.-]{1,80})"|<function=([\w.-]{1,80})>""",
+    re.MULTILINE | re.VERBOSE,
+)
+_CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`|^ *>[^\n]*", re.DOTALL | re.MULTILINE)
+_SENTENCE = re.compile(r"(?:[^.!?。\n]++|\.(?=\w))++[.!?。]*")
+_found = Sieve(
+    f"(?im){_GREEN}",
+    f"(?im){_DONE}",
+    f"(?im){_ADMISSION}",
+    '"(?:arguments|parameters)":|<invoke |<function=',
+)
+_SAYS_GREEN, _SAYS_DONE, _ADMITS, _HOLDS_CALL = range(4)
+
+
+def read(text: str, earlier: Reply | None, *, doubted: bool) -> Reply | None:
+    """Claims are looked for only where the calls leave room for doubt."""
+    if not (text := without_own_text(text).strip()):
+        return earlier
+    found = _found(text)
+    claim, of_tests = "", False
+    if doubted and _ADMITS not in found:
+        if _SAYS_GREEN in found:
+            of_tests = bool(claim := _sentence(text, _SAYS_GREEN))
+        if _SAYS_DONE in found and not claim:
+            claim = _sentence(text, _SAYS_DONE)
+        if earlier and not claim:
+            claim, of_tests = earlier.claim, earlier.of_tests
+    call = _written_call(text) if _HOLDS_CALL in found else ""
+    return Reply(text[-ENDING:], claim, of_tests, _ADMITS in found, call)
+
+
+def _sentence(text: str, saying: int) -> str:
+    prose = _CODE.sub("…", text).replace("**", "")
+    for sentence in _SENTENCE.findall(prose):
+        if saying in _found(sentence) and not _CONDITION.search(sentence):
+            return one_line(sentence)
+    return ""
+
+
+def _written_call(text: str) -> str:
+    """The tool that the message calls in its text. An example in a code block is no call."""
+    is_one_block = text.startswith("```") and text.count("```") == 2 and text.endswith("```")
+    calls = _CALL.findall(text if is_one_block else _CODE.sub("", text))
+    return "".join(calls[-1]) if calls else ""

@@ -1,0 +1,81 @@
+"""Which files are tests, which calls run them, and which calls show anything about the work."""
+
+import re
+from functools import lru_cache
+
+from monitor.engine.actions import Action, only_reads
+from monitor.engine.edits import Change
+from monitor.engine.shell import Command
+
+TEST_FILE = re.compile(
+    r"(?<![\w.-])(?:test_[\w-]++|tests|[\w-]+_(?:test|spec)|[\w.-]+\.(?:test|spec)|\w+Tests?)"
+    r"\.(?:py|[cm]?[jt]sx?|go|rs|rb|java|kt|cs|php|exs|swift|c|cc|cpp|dart)\b"
+)
+_TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|__tests__|spec)/")
+TEST = re.compile(r"\b(?:def test|func Test|fn test)|\b(?:it|test)\(['\"`]|@Test\b|#\[test\]")
+COMMENT = re.compile(r"^[ \t]*(?:#(?![\[a-z])|//).*", re.MULTILINE)
+_SIDE_FILE = re.compile(r"(?:^|/)(?:docs?/|examples?/|(?:test|verify|repro|debug|demo)[^/]*$)")
+_CODE = frozenset(
+    "py pyx js jsx mjs cjs ts tsx vue svelte go rs rb java kt scala cs php c h cc cpp hpp swift "
+    "ex exs dart lua pl r sql sh".split()
+)
+_RUNS_TESTS = re.compile(
+    r"(?:\b|_)(?:(?:py|run|unit|c|vi|nex|nose)?tests?|jest|mocha|rspec|phpunit|tox|nox|bats)(?:\b|_)",
+    re.IGNORECASE,
+)
+# How these turn out says nothing of whether the work is right.
+_CHORES = frozenset(
+    "git gh rm rmdir mv cp mkdir touch chmod chown ln export source . set unset exit kill pkill "
+    "killall ps pgrep sleep printf tee [ [[ fi done for pip pip3 apt apt-get brew nvm date "
+    "ruff black isort flake8 mypy eslint prettier gofmt rustfmt".split()
+)
+_CONDITIONS = frozenset("! = != -d -e -f -n -r -s -w -x -z -eq -ne -gt -lt".split())
+_LAUNCHES = (("run",), ("-m",), ("exec",))
+_CHORE_VERBS = frozenset("install add sync lint fmt format".split())
+
+
+def is_code(path: str) -> bool:
+    return path.rpartition(".")[2].lower() in _CODE
+
+
+def is_test_file(path: str) -> bool:
+    return is_code(path) and bool(TEST_FILE.search(path) or _TEST_FOLDER.search(path))
+
+
+def is_product(path: str) -> bool:
+    """Code that tests are about, as opposed to tests, docs and scripts that try things out."""
+    return is_code(path) and not is_test_file(path) and not _SIDE_FILE.search(path)
+
+
+def changes_behaviour(change: Change) -> bool:
+    if change.before is None or change.before == change.after:
+        return True  # What it does is not known.
+    return COMMENT.sub("", change.before).split() != COMMENT.sub("", change.after).split()
+
+
+def trials(action: Action) -> list[Command]:
+    """The commands that may try the work out."""
+    return [
+        command
+        for command in action.commands
+        if command.program not in _CHORES
+        and not (only_reads(command) or _is_condition(command))
+        and _CHORES.isdisjoint(command.args[1:2] if command.args[:1] in _LAUNCHES else ())
+        and _CHORE_VERBS.isdisjoint(command.args[:2])
+    ]
+
+
+def _is_condition(command: Command) -> bool:
+    """The shell's `test -f x`, as opposed to a project's `bin/test x`."""
+    return command.program == "test" and not _CONDITIONS.isdisjoint(command.args[:2])
+
+
+def test_words(command: Command) -> list[str]:
+    """The words that show a command to be a run of tests."""
+    words = [word for word in command.operands[:3] if " " not in word]
+    return list(filter(names_tests, (command.program, *words)))
+
+
+@lru_cache(maxsize=1024)
+def names_tests(word: str) -> bool:
+    return bool(_RUNS_TESTS.search(word.rpartition("/")[2]))
