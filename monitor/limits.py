@@ -1,7 +1,10 @@
 """Every size limit on what comes in."""
 
 BODY_BYTES = 16 * 1024 * 1024
+# Objects and lists in JSON, or fields in protobuf. Parsed, each takes 30 times its bytes or more.
+BODY_PARTS = 1_000_000
 BATCH_EVENTS = 1000
+BATCH_SPANS = 20_000  # The OpenTelemetry Collector batches 8,192.
 JSON_DEPTH = 100
 # Longer text, and larger lists and objects, are stored as head and tail.
 TEXT_LENGTH = 8000

@@ -9,10 +9,13 @@ import typer
 from cogneti_web.cli.common import ProjectName, database
 from monitor.engine.text import one_line
 from monitor.errors import CognetiError
+from monitor.files import read_bounded
 
 if TYPE_CHECKING:
     from memory.facts.transfer.report import Report
     from monitor.models import Project
+
+MAX_FILE_BYTES = 128 << 20  # An export of as many facts as can be imported, with their history.
 
 facts = typer.Typer(no_args_is_help=True, help="Import, verify and export a project's facts.")
 app = typer.Typer()
@@ -41,7 +44,7 @@ def import_facts(
         if not files:
             _show(notes_import(project=found, files=None, author=author))
         for path in files or []:
-            content = path.read_bytes()
+            content = read_bounded(path, MAX_FILE_BYTES)
             if path.suffix.lower() == ".json":
                 _show(store_import(project=found, content=content, author=author))
             else:

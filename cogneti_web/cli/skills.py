@@ -8,7 +8,9 @@ from typing import Annotated
 import typer
 
 from cogneti_web.cli.common import ProjectName, database
+from monitor import limits
 from monitor.errors import CognetiError
+from monitor.files import read_bounded
 
 OLLAMA = "http://localhost:11434/v1"
 DEFAULT_MODEL = "qwen2.5-coder:7b"
@@ -79,7 +81,7 @@ def consolidate(project: ProjectName = "default") -> None:
 
 def _read(path: Path) -> str:
     try:
-        return path.read_text(encoding="utf-8-sig")
+        return read_bounded(path, limits.BODY_BYTES).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise CognetiError(f"{path} is not UTF-8 text") from error
 

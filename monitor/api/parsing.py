@@ -1,4 +1,5 @@
 import json
+import re
 import zlib
 from typing import Any
 
@@ -10,10 +11,23 @@ from monitor import limits
 
 BODY_TOO_LARGE = f"The request body is larger than the limit of {limits.BODY_BYTES >> 20} MiB."
 _GZIP = 16 + zlib.MAX_WBITS
+_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 
 
 def request_body(request: HttpRequest) -> bytes:
-    """The body, unpacked no further than the limit."""
+    """The body, unpacked, if it is within the limits."""
+    body = _unpacked(request)
+    if _is_crowded(body) and _is_crowded(_STRING.sub(b"", body)):
+        limit = f"{limits.BODY_PARTS:,} objects and lists"
+        raise HttpError(413, f"The JSON holds more than the limit of {limit}.")
+    return body
+
+
+def _is_crowded(body: bytes) -> bool:
+    return len(body) > limits.BODY_PARTS and sum(map(body.count, b"[{")) > limits.BODY_PARTS
+
+
+def _unpacked(request: HttpRequest) -> bytes:
     if request.headers.get("Content-Encoding", "").lower() != "gzip":
         return request.body
     try:

@@ -19,9 +19,11 @@ from monitor import limits
 from monitor.cleaning.values import storable
 from monitor.errors import CognetiError
 from monitor.hosts.logs.record import Record
+from monitor.otlp.counting import has_more_fields
 
 JSON, PROTOBUF = "application/json", "application/x-protobuf"
 _IDS = ("traceId", "spanId", "parentSpanId", "trace_id", "span_id", "parent_span_id")
+_RESOURCE_ATTRIBUTES = 128  # Each span gets a copy of them.
 _HEX_ID = re.compile(r"(?:[0-9a-fA-F]{16}){1,2}")
 
 
@@ -49,6 +51,8 @@ def decode(body: bytes, content_type: str) -> list[Span]:
     request = ExportTraceServiceRequest()
     try:
         if content_type == PROTOBUF:
+            if has_more_fields(body, request.DESCRIPTOR, limits.BODY_PARTS):
+                raise CognetiError(f"more than the limit of {limits.BODY_PARTS:,} fields")
             request.ParseFromString(body)
         else:
             fields = Record(json.loads(body, object_hook=_for_protobuf), "the body").fields
@@ -57,9 +61,12 @@ def decode(body: bytes, content_type: str) -> list[Span]:
         raise CognetiError(f"nested deeper than the limit of {limits.JSON_DEPTH} levels") from error
     except (DecodeError, json_format.ParseError, ValueError) as error:
         raise CognetiError(f"not an OTLP trace request: {error}") from error
+    scopes = (scope for group in request.resource_spans for scope in group.scope_spans)
+    if sum(len(scope.spans) for scope in scopes) > limits.BATCH_SPANS:
+        raise CognetiError(f"more than the limit of {limits.BATCH_SPANS:,} spans")
     spans: list[Span] = []
     for group in request.resource_spans:
-        resource = _fields(group.resource.attributes)
+        resource = _fields(group.resource.attributes[:_RESOURCE_ATTRIBUTES])
         spans += (_span(span, resource) for scope in group.scope_spans for span in scope.spans)
     return spans
 
@@ -95,7 +102,7 @@ def _for_protobuf(fields: dict[str, Any]) -> dict[str, Any]:
             fields[key] = (
                 base64.b64encode(bytes.fromhex(value)).decode() if is_hex else storable(value)
             )
-    return fields
+    return {key: value for key, value in fields.items() if key.isascii()}  # As all its names are.
 
 
 def _span(span: trace_pb2.Span, resource: dict[str, Any]) -> Span:

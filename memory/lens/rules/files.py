@@ -17,6 +17,7 @@ from memory.lens.rules.records import Document, GraphRecord, Record
 from memory.text import fold
 from monitor import limits
 from monitor.errors import CognetiError
+from monitor.files import read_bounded
 
 _TIMES = {"time", "created", "last_touched", "last_reinforced", "strength_at", "dormant_at"}
 _YEARS = range(1970, 9000)
@@ -25,10 +26,9 @@ _GRAPH_CAP = 3.0
 
 def read_file(path: Path, zone: tzinfo | None) -> list[Record]:
     """Times with no zone are in `zone`. One bad entry fails the whole file."""
-    if path.stat().st_size > limits.BODY_BYTES:
-        raise CognetiError(f"{path} is larger than the limit of {limits.BODY_BYTES >> 20} MiB")
+    content = read_bounded(path, limits.BODY_BYTES)
     try:
-        data = json.loads(path.read_bytes(), object_hook=partial(_tidy, zone=zone))
+        data = json.loads(content, object_hook=partial(_tidy, zone=zone))
         document = msgspec.convert(data, Document, strict=False)
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         raise CognetiError(f"{path} is not a metacognition file: {_wording(error)}") from error
