@@ -1,15 +1,22 @@
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
 from cogneti_web import home
-from cogneti_web.cli.common import database
+from cogneti_web.cli.common import ProjectName, database
+from cogneti_web.cli.reading import counted
 from monitor.errors import CognetiError
 
+Yes = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
+
+delete = typer.Typer(no_args_is_help=True, help="Delete a session or a project for good.")
 app = typer.Typer()
+app.add_typer(delete, name="delete")
 
 
 @app.command()
@@ -37,6 +44,71 @@ def restore(file: Path) -> None:
             backup_restore(backup=found, folder=home.folder())
         with database():  # Which migrates it.
             print(f"Restored {found.manifest}. Start the server with `cogneti up`.")
+
+
+@app.command()
+def retention(
+    days: Annotated[
+        str | None, typer.Argument(help="How many days events are kept, or `off`.")
+    ] = None,
+    now: Annotated[bool, typer.Option("--now", help="Remove what is too old right away.")] = False,
+    project: ProjectName = "default",
+) -> None:
+    """Show or set how long a project keeps events. The server removes older ones every hour."""
+    with database():
+        from monitor.audit import COMMAND_LINE
+        from monitor.operations.retention import project_prune
+        from monitor.projects import project_named, project_update
+
+        found = project_named(project)
+        if days is not None:
+            if not (days.isdecimal() or days.lower() == "off"):
+                raise CognetiError(f"DAYS must be a whole number or `off`, not {days!r}")
+            changes = {"retention_days": int(days[:9]) if days.isdecimal() else None}
+            found = project_update(project=found, changes=changes, actor=COMMAND_LINE)
+        kept = counted(found.retention_days, "day") if found.retention_days else "ever"
+        print(f"Project {found} keeps events for {kept}.")
+        if now:
+            print(f"Removed {counted(sum(project_prune(found)), 'row')}.")
+
+
+@delete.command("session")
+def delete_session(session: str, project: ProjectName = "default", yes: Yes = False) -> None:
+    """Delete a session with its subagents."""
+    with database():
+        from monitor.audit import COMMAND_LINE
+        from monitor.cleaning.values import storable
+        from monitor.operations.deleting import session_delete
+        from monitor.projects import project_named
+
+        if not (found := project_named(project).sessions.filter(key=storable(session)).first()):
+            raise CognetiError(f"there is no session {session!r} in project {project!r}")
+        _confirm(f"the session {session!r} with its subagents", yes=yes)
+        print(f"Deleted {session_delete(session=found, actor=COMMAND_LINE)}.")
+
+
+@delete.command("project")
+def delete_project(name: str, yes: Yes = False) -> None:
+    """Delete a project with its sessions, memory, protocol and tokens."""
+    with database():
+        from monitor.audit import COMMAND_LINE
+        from monitor.operations.deleting import project_delete
+        from monitor.projects import project_named
+
+        found = project_named(name)
+        _confirm(
+            f"the project {found} and its {counted(found.sessions.count(), 'session')}", yes=yes
+        )
+        deleted = project_delete(project=found, name=found.name, actor=COMMAND_LINE)
+        print(f"Deleted the project {found} ({deleted}).")
+
+
+def _confirm(what: str, *, yes: bool) -> None:
+    if yes:
+        return
+    if not sys.stdin.isatty():
+        raise CognetiError(f"this would delete {what} for good; add --yes")
+    typer.confirm(f"Delete {what} for good?", abort=True, err=True)
 
 
 @contextmanager

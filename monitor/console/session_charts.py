@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
+from django.db.models import Min
 
 from monitor.console.plotting import figure, label, series_colour
 from monitor.engine.reading import Axes, State
@@ -19,6 +20,10 @@ Readings = list[dict[str, Any]]
 
 def charts(session: Session, first: int, last: int) -> dict[str, Any]:
     """Both figures for a range of steps. A long range is sampled, so its cost is bounded."""
+    if session.pruned_at:
+        kept = session.events.filter(type="tool_call", step__range=(first, last))
+        if not (first := kept.aggregate(first=Min("step", default=0))["first"]):
+            return {}
     in_range = session.reflections.filter(step__range=(first, last))
     reflections = list(in_range.order_by("-step")[:MAX_MARKS])
     steps = np.union1d(

@@ -55,7 +55,7 @@ class Revision:
                 self._give_way(session, unborn)
 
     def _move(self, session: Session, moves: dict[str, str | None]) -> None:
-        if session.event_count <= max(RESCORED_UP_TO, 2 * len(moves)):
+        if _can_be_rescored(session, max(RESCORED_UP_TO, 2 * len(moves))):
             for event in self._take_events(session):
                 if target := moves.get(event["id"], session.key):
                     self.added[target].append({**event, "session": target})
@@ -86,7 +86,7 @@ class Revision:
         last = stored.exclude(type="session_start").first()
         ordered = (event for event in events if event["type"] != "session_start")
         is_late = last and any(_time(event) < _time(last) for event in ordered)
-        if (is_superseded or is_late) and session.event_count <= RESCORED_UP_TO:
+        if (is_superseded or is_late) and _can_be_rescored(session, RESCORED_UP_TO):
             events[:0] = self._take_events(session)
 
     def _take_events(self, session: Session) -> list[Data]:
@@ -97,6 +97,11 @@ class Revision:
             derived.all().delete()
         Session(**{name: getattr(session, name) for name in _NOT_FROM_EVENTS}).save()
         return events
+
+
+def _can_be_rescored(session: Session, most_events: int) -> bool:
+    # Scoring what retention has left would lose the totals of what it removed.
+    return session.event_count <= most_events and not session.pruned_at
 
 
 def _in_order(events: list[Data]) -> list[Data]:

@@ -110,7 +110,8 @@ def _round_prompt(standing: Standing) -> str:
 
 def _last_reply(standing: Standing) -> str:
     """As stored, which is without secrets."""
-    return str(standing.session.events.filter(type="message").latest("seq").data["text"])
+    reply = standing.session.events.filter(type="message").order_by("seq").last()
+    return str(reply.data["text"]) if reply else ""  # Retention may have removed it.
 
 
 def _record(project: Project, key: str, *events: dict[str, Any]) -> SessionUpdate:

@@ -41,7 +41,8 @@ def rules_try(project: Project, spec: Spec) -> Trial:
     if spec.scope:
         marks["Edit only within the scope"] = "outside this project's scope"
     trial, room = Trial(by_rule=dict.fromkeys(marks, 0)), MAX_EVENTS
-    for session in project.sessions.defer("engine_state", "profile").order_by("-pk")[:MAX_SESSIONS]:
+    whole = project.sessions.filter(pruned_at=None).defer("engine_state", "profile")
+    for session in whole.order_by("-pk")[:MAX_SESSIONS]:
         for at, evidence in _replay(session, profile, room, trial):
             # The rules that hold in every project are not on trial.
             broken = [text for text, mark in marks.items() if mark in evidence]

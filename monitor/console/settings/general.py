@@ -21,6 +21,11 @@ SECTIONS = {
         "How long a session may send nothing. An abandoned one is ended, until its next event.",
         ["waiting_minutes", "silent_minutes", "abandon_minutes"],
     ),
+    "Retention": (
+        "Older events are removed for good, within the hour. Each session's summary, reflections "
+        "and costs stay, as do facts, lens and skills. Leave it empty to keep everything.",
+        ["retention_days"],
+    ),
 }
 
 
@@ -42,4 +47,4 @@ def general(request: UserRequest, project: Project) -> HttpResponse:
     sections = [
         (title, note, [form[name] for name in names]) for title, (note, names) in SECTIONS.items()
     ]
-    return render(request, "settings/sections.html", {"sections": sections})
+    return render(request, "settings/general.html", {"sections": sections})

@@ -22,7 +22,7 @@ FORMAT = 1
 MANIFEST = "cogneti-backup.json"
 # What the data folder holds besides the database, caches and locks.
 KEPT_FILES = (
-    *("secret-key", "url", "connections.json", "wiring.json"),
+    *("secret-key", "url", "public-url", "connections.json", "wiring.json"),
     *("hooks/*/*", "rounds/*.json", "spool/*/*.json"),
 )
 MAX_RECORD_BYTES = 128 * 1024 * 1024  # Of a row or a file. Nothing that Cogneti stores comes near.

@@ -20,7 +20,7 @@ _FIRST_START = {
         "true",
     ),
 }
-_FIRST_START_FILES = ("secret-key", "url")
+_FIRST_START_FILES = ("secret-key", "url", "public-url")
 
 
 @transaction.atomic

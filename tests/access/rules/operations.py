@@ -1,0 +1,17 @@
+from tests.access.rules import MARKED, OPERATORS, READER_TOKENS
+from tests.support.events import start
+
+RULES = {
+    "GET /metrics": READER_TOKENS,
+    "GET /status/": OPERATORS,
+    **{
+        f"{method} /{thing}/delete/": OPERATORS
+        for method in ("GET", "POST")
+        for thing in ("sessions/{session}", "projects/{project}")
+    },
+}
+
+
+def populate(project, agent):
+    agent.send(start(title=MARKED))
+    return {"session": project.sessions.get().pk, "/api/v1/sessions/{session}": "s1"}
