@@ -59,6 +59,8 @@ def decode(body: bytes, content_type: str) -> list[Span]:
             json_format.ParseDict(fields, request, ignore_unknown_fields=True)
     except RecursionError as error:
         raise CognetiError(f"nested deeper than the limit of {limits.JSON_DEPTH} levels") from error
+    except SystemError as error:  # How protobuf takes half an emoji where a name should be.
+        raise CognetiError("not an OTLP trace request: a field's name is not text") from error
     except (DecodeError, json_format.ParseError, ValueError) as error:
         raise CognetiError(f"not an OTLP trace request: {error}") from error
     scopes = (scope for group in request.resource_spans for scope in group.scope_spans)
@@ -102,7 +104,7 @@ def _for_protobuf(fields: dict[str, Any]) -> dict[str, Any]:
             fields[key] = (
                 base64.b64encode(bytes.fromhex(value)).decode() if is_hex else storable(value)
             )
-    return {key: value for key, value in fields.items() if key.isascii()}  # As all its names are.
+    return fields
 
 
 def _span(span: trace_pb2.Span, resource: dict[str, Any]) -> Span:
