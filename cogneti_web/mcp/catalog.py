@@ -45,7 +45,7 @@ class _Offer:
         )
 
 
-_OFFERS = {
+OFFERS = {
     tool.function.__name__: _Offer(tool)
     for app in (facts, lens, skills, protocol)
     for tool in app.toolbox.tools
@@ -59,11 +59,11 @@ class Catalog:
     def list(self) -> types.ListToolsResult:
         with borrowed_connection():
             role = self.find_token().role
-        offers = [offer for offer in _OFFERS.values() if role in offer.tool.roles]
+        offers = [offer for offer in OFFERS.values() if role in offer.tool.roles]
         return types.ListToolsResult(tools=[offer.listing for offer in offers])
 
     def call(self, params: types.CallToolRequestParams) -> types.CallToolResult:
-        if not (offer := _OFFERS.get(params.name)):
+        if not (offer := OFFERS.get(params.name)):
             raise CognetiError(f"There is no tool named {params.name[:100]!a}.")
         with borrowed_connection(), _faults_worded(params.name):
             token = self.find_token()

@@ -1,0 +1,48 @@
+"""A little of everything that Cogneti stores, and how a program reads it back."""
+
+import json
+
+from asgiref.sync import async_to_sync
+
+from monitor.access import user_create
+from tests.monitor.operations import store
+from tests.support import events as ev
+
+PASSWORD = "a release to remember"
+ROUTES = (
+    *("/project", "/protocol", "/sessions", "/reflections", "/evidence", "/skills"),
+    *("/sessions/s1/rounds", "/sessions/s1/injections", "/sessions/s1/trajectory"),
+    *("/sessions/held-out/trajectory", "/facts/1", "/facts/2", "/lens/entries"),
+)
+# These move with the clock.
+_PASSING = ("strength", "stage", "fades_at", "since", "until")
+
+
+def fill(project, api):
+    user_create(username="keeper", role="operator", password=PASSWORD)
+    store.fill(project, api)
+    for entry in api.get("/lens/entries")["items"]:
+        api.post(f"/lens/entries/{entry['id']}/pin")  # Or it would fade out of the list.
+    api.post("/sessions/s1/messages", {"text": store.AWKWARD})
+    api.ok("PATCH", "/project", {"holdout": 1, "token_budget": 1_000_000})
+    api.send(*ev.LOOP, *ev.healthy(6), ev.END | {"outcome": "success"}, session="held-out")
+    api.ok("PATCH", "/project", {"holdout": 0})
+    api.send(ev.FAILING | {"id": "first"}, ev.FAILING, session="unfinished")
+
+
+def answers(api, routes=ROUTES):
+    return {route: _parsed(api.request("GET", route)) for route in routes}
+
+
+def _parsed(response):
+    assert response.status_code == 200, response
+    content = async_to_sync(_streamed)(response) if response.streaming else response.content
+    return [json.loads(line, object_hook=_lasting) for line in content.splitlines()]
+
+
+async def _streamed(response):
+    return b"".join([chunk async for chunk in response])
+
+
+def _lasting(members):
+    return {key: value for key, value in members.items() if key not in _PASSING}
