@@ -16,6 +16,7 @@ from monitor.costs.spend import Spending
 from monitor.engine import Profile, Reading, step
 from monitor.engine import events as ev
 from monitor.engine.core import rounded
+from monitor.folding import fold
 from monitor.ledger import Ledger, Tokens, revision
 from monitor.models import Activity, Origin, Project, Session
 
@@ -155,7 +156,7 @@ class _SessionIngest:
             data={**clean.data, "id": key},
             reading=reading,
             profile=profile,
-            search=search.fold(search.text_of(clean.event, failed=failed)),
+            search=fold(search.text_of(clean.event, failed=failed)),
         )
 
     def _conclude(self) -> None:

@@ -4,13 +4,13 @@ It matches substrings through a trigram index, which needs no word breaks and so
 """
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from django.db.models import Q
 
 from monitor.engine import events as ev
+from monitor.folding import flatten, fold
 
 MAX_TERMS = 8
 _CONTEXT = 90
@@ -32,10 +32,6 @@ def text_of(event: ev.Event, *, failed: bool) -> str:
     return ""
 
 
-def fold(text: str) -> str:
-    return _flatten(text).casefold()
-
-
 def terms_of(query: str) -> list[str]:
     """Words, and phrases in double quotes."""
     return [phrase or word for phrase, word in _TERM.findall(fold(query))][:MAX_TERMS]
@@ -47,15 +43,11 @@ def matching(query: str) -> Q:
 
 
 def snippet(text: str, query: str) -> Snippet:
-    text = _flatten(text)
+    text = flatten(text)
     found = re.search("|".join(map(re.escape, terms_of(query))), text, re.IGNORECASE)
     start, end = found.span() if found else (0, 0)
     before, after = text[max(0, start - _CONTEXT) : start], text[end : end + 2 * _CONTEXT]
     return Snippet("…" * (start > _CONTEXT) + before, text[start:end], after)
-
-
-def _flatten(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).split())
 
 
 def _values(args: Any) -> Iterator[str]:

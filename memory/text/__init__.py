@@ -3,16 +3,15 @@
 import re
 import unicodedata
 
+from monitor.folding import fold
+
+__all__ = ["fold", "overlap", "words"]
+
 # Scripts that are written without spaces: Thai, kana and the CJK ideographs.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
 # \w leaves out combining marks, which Indic and other scripts spell their words with.
 _MARKS = "".join(c for c in map(chr, range(0x300, 0xE00)) if unicodedata.category(c)[0] == "M")
 _RUN = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W{_UNSPACED}]|[{_MARKS}])+)")
-
-
-def fold(text: str) -> str:
-    """The same for texts that differ only in case, width or spacing."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def words(text: str) -> list[str]:

@@ -13,6 +13,7 @@ from monitor.engine.reading import State
 from monitor.models import Activity, Event, Project, Session
 
 _TOKENS = F("input_tokens") + F("output_tokens") + F("cache_read_tokens") + F("cache_write_tokens")
+PARENT = Session.objects.filter(project=OuterRef("project"), key=OuterRef("parent_key"))
 SORTS: dict[str, tuple[str, Any]] = {
     "": ("Worst first", "rank"),
     "recent": ("Latest event", "-last_event_at"),
@@ -114,9 +115,8 @@ class FleetFilter(SearchForm):
             found = found.filter(named | Q(pk__in=inside))
         if not self.narrows:
             # A subagent is counted in its parent's row, until it needs a person itself.
-            parent = Session.objects.filter(project=OuterRef("project"), key=OuterRef("parent_key"))
             found = found.filter(
-                Q(parent_key="") | Q(rank__lt=summary.NEEDS_A_PERSON) | ~Exists(parent)
+                Q(parent_key="") | Q(rank__lt=summary.NEEDS_A_PERSON) | ~Exists(PARENT)
             )
         return found.order_by(SORTS[data["sort"]][1], "-id")
 

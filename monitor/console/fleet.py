@@ -1,11 +1,11 @@
 """The fleet: every session that the user may see, worst first."""
 
-from django.db.models import Count, OuterRef, Q, Subquery
+from django.db.models import Count, Q, Subquery
 from django.http import HttpResponse
 from django.shortcuts import render
 
 from monitor import family, summary
-from monitor.console.filters import FleetFilter
+from monitor.console.filters import PARENT, FleetFilter
 from monitor.console.guards import UserRequest, query_number, requires
 from monitor.engine.reading import State
 from monitor.models import Activity, Role, Session
@@ -17,8 +17,7 @@ PAGE_SIZE = 50
 @requires(Role.VIEWER)
 def fleet(request: UserRequest) -> HttpResponse:
     form = FleetFilter(request.GET, request.user.visible_projects())
-    parent = Session.objects.filter(project=OuterRef("project"), key=OuterRef("parent_key"))
-    sessions = form.sessions().annotate(parent_title=Subquery(parent.values("title")))
+    sessions = form.sessions().annotate(parent_title=Subquery(PARENT.values("title")))
     sessions = sessions.select_related("project").defer("engine_state", "profile")
     page = paginate(sessions, query_number(request, "page"), PAGE_SIZE)
     totals = family.totals(page.items)
