@@ -25,4 +25,7 @@ def handlers_run(handlers: Iterable[Handler], update: SessionUpdate) -> None:
                 with transaction.atomic():
                     handler.run(update)
         except Exception:
+            # The savepoint is gone too, so Django would drop the events without a word.
+            if transaction.get_rollback():
+                raise
             logger.exception("%s failed on session %s", handler.run, update.session.pk)
