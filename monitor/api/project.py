@@ -5,6 +5,7 @@ from ninja import Field, Router, Schema
 from monitor.api.auth import ANY_TOKEN, OPERATORS, TokenRequest
 from monitor.api.schemas import Body
 from monitor.models import Mode, OnTimeout, Project
+from monitor.operations.deleting import project_delete
 from monitor.projects import project_update
 
 router = Router(tags=["project"])
@@ -58,3 +59,9 @@ def update_project(request: TokenRequest, body: ProjectPatch) -> Project:
     """Changes the fields that are given and leaves the rest."""
     changes = body.dict(exclude_unset=True)
     return project_update(project=request.auth.project, changes=changes, actor=request.auth)
+
+
+@router.delete("/project", response={204: None}, auth=OPERATORS)
+def delete_project(request: TokenRequest, name: str) -> None:
+    """Deletes the project for good, and so this token too. `name` must be the project's."""
+    project_delete(project=request.auth.project, name=name, actor=request.auth)

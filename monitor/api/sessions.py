@@ -14,6 +14,7 @@ from monitor.api.schemas import (
     SessionPage,
 )
 from monitor.models import Injection, Mode, Reflection, Session
+from monitor.operations.deleting import session_delete
 from monitor.paging import Page, paginate
 from monitor.sessions import message_send, session_update
 from monitor.trajectories import export
@@ -54,6 +55,12 @@ def update_session(request: TokenRequest, session: str, body: SessionPatch) -> S
         changes["mode"] = body.mode or ""
     found = session_or_404(request, session)
     return session_update(session=found, changes=changes, actor=request.auth)
+
+
+@router.delete("/sessions/{encoded:session}", response={204: None}, auth=OPERATORS)
+def delete_session(request: TokenRequest, session: str) -> None:
+    """Deletes the session and its subagents for good."""
+    session_delete(session=session_or_404(request, session), actor=request.auth)
 
 
 @router.post(

@@ -16,7 +16,15 @@ _EVENTS_PER_CHUNK = 500
 
 def trajectory(session: Session) -> Iterator[str]:
     """The lines, in chunks, up to the last event that `session` knew of when it was loaded."""
-    for after in range(0, session.event_count, _EVENTS_PER_CHUNK):
+    pruned = 0
+    if session.pruned_at:  # Retention takes events from the start, and leaves their reflections.
+        first = session.events.order_by("seq").first()
+        pruned = first.seq - 1 if first else session.event_count
+        steps = first.step - (first.type == "tool_call") if first else session.steps
+        orphans = session.reflections.filter(step__lte=steps).select_related("injection")
+        for each in orphans.order_by("pk"):
+            yield _line(session, _reflection(each))
+    for after in range(pruned, session.event_count, _EVENTS_PER_CHUNK):
         last = min(after + _EVENTS_PER_CHUNK, session.event_count)
         events = list(session.events.filter(seq__gt=after, seq__lte=last).order_by("seq"))
         if not events:  # The session was deleted meanwhile.
@@ -45,15 +53,18 @@ def _records(event: Event, reflections: dict[int, list[Reflection]]) -> Iterator
         return
     reading = {key: value for key, value in event.reading.items() if key != "reflection"}
     yield {"type": "cognitive_state", "step": event.step, **reading}
-    for reflection in reflections.get(event.step, ()):
-        yield {
-            "type": "reflection",
-            "step": reflection.step,
-            "detector": reflection.detector,
-            "text": reflection.injection.text,
-            "proposed_text": reflection.proposed_text,
-            "status": reflection.injection.status,
-        }
+    yield from map(_reflection, reflections.get(event.step, ()))
+
+
+def _reflection(reflection: Reflection) -> dict[str, Any]:
+    return {
+        "type": "reflection",
+        "step": reflection.step,
+        "detector": reflection.detector,
+        "text": reflection.injection.text,
+        "proposed_text": reflection.proposed_text,
+        "status": reflection.injection.status,
+    }
 
 
 def _closing(session: Session) -> dict[str, Any]:
@@ -63,6 +74,7 @@ def _closing(session: Session) -> dict[str, Any]:
         "health": session.health,
         "state": session.state or None,
         "tokens": tokens_json(session.tokens),
+        **({"pruned_at": session.pruned_at.isoformat()} if session.pruned_at else {}),
     }
 
 

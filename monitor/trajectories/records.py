@@ -19,7 +19,8 @@ from monitor.errors import CognetiError
 from monitor.hosts.logs import openclaw, opencode
 
 # A host's log may be one JSON document, or hold images, so this is far above a request's limit.
-RECORD_LENGTH = 256 << 20
+RECORD_BYTES = 256 << 20
+_PIECE_LENGTH = 4 << 20
 _SPACE = re.compile(r"[\s,]*")
 
 # Where a record is, and either the record or why it cannot be read.
@@ -55,23 +56,34 @@ def _text(raw: io.BufferedReader) -> IO[str]:
 def _lines(text: IO[str]) -> Iterator[Found]:
     number, is_json_lines = 0, False
     try:
-        while line := text.readline(RECORD_LENGTH):
+        while line := _bounded(text.readline, ending="\n"):
             number += 1
             if line.isspace():
                 continue
             record = _parse(line)
             if isinstance(record, CognetiError) and not is_json_lines and _opens_document(line):
-                yield from _documents(line + text.read(RECORD_LENGTH - len(line)), number)
+                yield from _documents(line + _bounded(text.read), number)
                 return
             if isinstance(record, dict):
                 is_json_lines = True
                 yield f"line {number}", record
             else:
                 yield from _each(f"line {number}", record)
-            if len(line) == RECORD_LENGTH:
-                return
+    except CognetiError as error:
+        yield f"line {number + 1}", error.with_traceback(None)  # Which holds all that was read.
     except (EOFError, zlib.error, zstandard.ZstdError):
         yield f"line {number + 1}", CognetiError("the archive is cut off or damaged from here on")
+
+
+def _bounded(read: Callable[[int], str], ending: str | None = None) -> str:
+    """A long text is gathered as bytes, since in a string one emoji makes all four times as big."""
+    piece, gathered = read(_PIECE_LENGTH), bytearray()
+    while len(piece) == _PIECE_LENGTH and piece[-1] != ending:
+        gathered += piece.encode(errors="surrogateescape")
+        if len(gathered) >= RECORD_BYTES:
+            raise CognetiError(f"longer than the limit of {RECORD_BYTES >> 20} MiB")
+        piece = read(_PIECE_LENGTH)
+    return gathered.decode(errors="surrogateescape") + piece if gathered else piece
 
 
 def _opens_document(line: str) -> bool:
@@ -88,8 +100,6 @@ def _each(place: str, value: Any) -> Iterator[Found]:
 
 
 def _parse(text: str) -> Any:
-    if len(text) >= RECORD_LENGTH:
-        return CognetiError(f"longer than the limit of {RECORD_LENGTH >> 20} MiB")
     try:
         return msgspec.json.decode(text)
     except (ValueError, RecursionError):
@@ -117,7 +127,7 @@ def _documents(text: str, line: int) -> Iterator[Found]:
         except (ValueError, RecursionError) as error:
             yield from _salvaged(text[start:], f"line {line}")
             last = line + text.count("\n", start, getattr(error, "pos", start))
-            yield f"line {last}", _parse(text if len(text) >= RECORD_LENGTH else text[start:])
+            yield f"line {last}", _parse(text[start:])
             return
         yield from _each(f"line {line}", _parse(text[start:end]))
         following = space.end() if (space := _SPACE.match(text, end)) else end

@@ -1,4 +1,4 @@
-from tests.access.rules import MARKED, OPERATORS, READER_TOKENS
+from tests.access.rules import MARKED, OPERATOR_TOKENS, OPERATORS, READER_TOKENS, Rule
 from tests.support.events import start
 
 RULES = {
@@ -9,6 +9,8 @@ RULES = {
         for method in ("GET", "POST")
         for thing in ("sessions/{session}", "projects/{project}")
     },
+    "DELETE /api/v1/sessions/{session}": OPERATOR_TOKENS,
+    "DELETE /api/v1/project": Rule(OPERATOR_TOKENS, query="name=another"),
 }
 
 
