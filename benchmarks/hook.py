@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import islice
@@ -20,6 +21,7 @@ from tests.support.server import free_port
 SMALL, LARGE = 10_000, 100_000
 SESSION_EVENTS = 100
 ROUNDS = 1000
+BUSY_AGENTS, BUSY_CALLS = 30, 100
 PROTOCOL = "# Rules\n- Run the tests before every commit.\n- Never push to main.\n"
 RULE = {"text": "Never push to main.", "pattern": r"git push .*\bmain\b"}
 
@@ -28,7 +30,8 @@ RULE = {"text": "Never push to main.", "pattern": r"git push .*\bmain\b"}
 def floor_server(dsn):
     with psycopg.connect(dsn) as connection:
         connection.execute(floor.SCHEMA)
-        connection.execute("INSERT INTO floor_session (key) VALUES ('measured')")
+        keys = ["measured", *(f"busy-{number}" for number in range(BUSY_AGENTS))]
+        connection.execute("INSERT INTO floor_session (key) SELECT unnest(%s::text[])", [keys])
     port = free_port()
     command = [sys.executable, "-m", "uvicorn", "benchmarks.floor:application", "--port", str(port)]
     quiet = ["--log-level", "warning", "--timeout-keep-alive", "600"]
@@ -36,7 +39,7 @@ def floor_server(dsn):
         try:
             sockets = psutil.Process(process.pid).net_connections
             eventually(lambda: any(each.status == "LISTEN" for each in sockets()))
-            yield Client(port)
+            yield port
         finally:
             process.terminate()
 
@@ -66,6 +69,20 @@ def hook_of(client):
     return first, lambda: client.post(next(ready))
 
 
+def hooks_a_second(port, token):
+    """From agents that never pause."""
+
+    def work(number):
+        client, events = Client(port, token), calls(f"busy-{number}")
+        for _ in range(BUSY_CALLS):
+            client.post(batch(events, 1))
+
+    started = time.perf_counter()
+    with ThreadPoolExecutor(BUSY_AGENTS) as pool:
+        list(pool.map(work, range(BUSY_AGENTS)))
+    return BUSY_AGENTS * BUSY_CALLS / (time.perf_counter() - started)
+
+
 def bytes_an_event(stack):
     with psycopg.connect(stack.dsn) as connection:
         query = "SELECT pg_total_relation_size('monitor_event') / count(*) FROM monitor_event"
@@ -74,7 +91,7 @@ def bytes_an_event(stack):
 
 def main():
     with own_stack() as small, own_stack() as large, floor_server(small.dsn) as bare:
-        hooks = {"floor": hook_of(bare)[1]}
+        hooks = {"floor": hook_of(Client(bare))[1]}
         for stack, events in ((small, SMALL), (large, LARGE)):
             switch_on_protocol_and_lens(stack)
             fill(stack, events)
@@ -83,6 +100,8 @@ def main():
             assert b'"protocol"' in first
             assert b'"lens"' in first
         ms = {name: seconds * 1e3 for name, seconds in medians(hooks, ROUNDS).items()}
+        ours, least = hooks_a_second(large.port, large.token), hooks_a_second(bare, "")
+        print(f"Hooks a second from {BUSY_AGENTS} agents: {ours:.0f}, and {least:.0f} on the floor")
         print(f"Bytes an event, indexes included: {bytes_an_event(large):,}")
     return [
         report("ms a hook, against the floor", ms["small"], ms["floor"], 2.5),
