@@ -31,12 +31,17 @@ def project_named(name: str) -> Project:
     raise CognetiError(f"there is no project named {name!r}; the projects are: {known}")
 
 
+def project_locked(project: Project) -> Project:
+    """As it is now, and as it will stay until the transaction ends."""
+    return Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+
+
 @transaction.atomic
 def project_update(
     *, project: Project, changes: dict[str, Any], actor: audit.Actor | None = None
 ) -> Project:
     """Without an `actor`, the caller writes the audit entry."""
-    project = Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    project = project_locked(project)
     if any(changes[name] != getattr(project, name) for name in changes.keys() & _PROFILE_FIELDS):
         project.profile_version += 1
     changed = audit.apply_changes(project, changes)

@@ -1,0 +1,76 @@
+"""Picks a candidate for a false-alarm budget, and tests the pick on sessions it has not seen."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from math import comb, floor
+from typing import NamedTuple
+
+from monitor.calibration.candidates import CURRENT
+from monitor.calibration.figures import Case
+from monitor.calibration.judging import Score
+
+FOLDS = 5
+CHANCE = 0.05
+
+
+class Choice(NamedTuple):
+    best: int  # Chosen on all the cases.
+    picks: list[int]  # For each case, the one chosen without its fold.
+    is_clear: bool  # Whether those picks beat the current profile by more than chance.
+
+
+def choose(cases: Sequence[Case], budget: float) -> Choice:
+    folds = _folds(cases)
+    by_fold = [
+        _best([case for case in cases if folds[case.family] != fold], budget)
+        for fold in range(FOLDS)
+    ]
+    picks = [by_fold[folds[case.family]] for case in cases]
+    best = _best(cases, budget)
+    return Choice(best, picks, best != CURRENT and _beats_current(cases, picks, budget))
+
+
+def _folds(cases: Sequence[Case]) -> dict[int, int]:
+    """Deals out whole families, one kind after the other, so that each fold gets of both."""
+    ordered = sorted(cases, key=lambda case: case.troubled)
+    families = dict.fromkeys(case.family for case in ordered)
+    return {family: at % FOLDS for at, family in enumerate(families)}
+
+
+def _best(cases: Sequence[Case], budget: float) -> int:
+    """The most caught within the budget, or else the fewest false alarms. The first wins a tie."""
+    columns = list(zip(*(case.scores for case in cases), strict=True))
+    if not columns:
+        return CURRENT
+    caught = [sum(score.caught for score in column) for column in columns]
+    alarms = [sum(score.false > 0 for score in column) for column in columns]
+    sound = sum(case.sound for case in cases)
+    # One that only just fits here would overshoot on new sessions, so one alarm is kept spare.
+    allowed = max(floor(budget * (sound + 1)) - 1, 0)
+    if alarms[CURRENT] <= budget * sound:
+        allowed = max(allowed, alarms[CURRENT])
+    return min(
+        range(len(columns)), key=lambda at: (max(alarms[at], allowed), -caught[at], alarms[at])
+    )
+
+
+def _beats_current(cases: Sequence[Case], picks: list[int], budget: float) -> bool:
+    def gains(measure: Callable[[Score], int]) -> Counter[int]:
+        by_family: Counter[int] = Counter()
+        for case, pick in zip(cases, picks, strict=True):
+            by_family[case.family] += measure(case.scores[pick]) - measure(case.scores[CURRENT])
+        return by_family
+
+    caught, spared = gains(lambda score: score.caught), gains(lambda score: not score.false)
+    alarms = sum(case.scores[CURRENT].false > 0 for case in cases)
+    allowed = budget * sum(case.sound for case in cases)
+    if _is_beyond_chance(caught) and alarms - spared.total() <= max(allowed, alarms):
+        return True
+    return _is_beyond_chance(spared) and (alarms > allowed or caught.total() >= 0)
+
+
+def _is_beyond_chance(gains: Counter[int]) -> bool:
+    """A one-sided sign test over the families in which there is a difference."""
+    wins, losses = len(+gains), len(-gains)
+    as_lopsided = sum(comb(wins + losses, fewer) for fewer in range(losses + 1))
+    return bool(as_lopsided / 2 ** (wins + losses) <= CHANCE)

@@ -1,0 +1,87 @@
+"""What a finished calibration says for one false-alarm budget."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from monitor.calibration import wording
+from monitor.calibration.candidates import CURRENT, Candidate, Thresholds
+from monitor.calibration.choosing import choose
+from monitor.calibration.figures import Case, ReplayFigures, figures_of
+
+DEFAULT_BUDGET = 0.05
+
+
+class Advice(StrEnum):
+    CHANGE = "change"
+    KEEP = "keep"
+    TOO_LITTLE = "too_little_data"
+
+
+@dataclass(frozen=True)
+class TriedProfile:
+    name: str
+    changes: Thresholds
+    figures: ReplayFigures
+
+
+@dataclass(frozen=True)
+class CalibrationReport:
+    budget: float
+    advice: Advice
+    message: str
+    notes: list[str]
+    candidates: list[TriedProfile]
+    recommended: str | None = None
+    cross_validated: ReplayFigures | None = None
+
+    @property
+    def current(self) -> TriedProfile:
+        return self.candidates[CURRENT]
+
+    @property
+    def recommendation(self) -> TriedProfile | None:
+        return next((each for each in self.candidates if each.name == self.recommended), None)
+
+    @property
+    def distinct(self) -> list[TriedProfile]:
+        """Leaves out those that did just as the current one. Fewest false alarms come first."""
+
+        def place(each: TriedProfile) -> tuple[int, int]:
+            alarms, caught = each.figures.false_alarms, each.figures.caught
+            return alarms.count if alarms else 0, -caught.count if caught else 0
+
+        others = [each for each in self.candidates if each.figures != self.current.figures]
+        return sorted([self.current, *others], key=place) if self.candidates else []
+
+
+def report_of(
+    cases: Sequence[Case], candidates: list[Candidate], budget: float, left_out: dict[str, int]
+) -> CalibrationReport:
+    notes = wording.omissions(left_out)
+    if not cases:
+        return CalibrationReport(budget, Advice.TOO_LITTLE, wording.why_none(left_out), notes, [])
+    tried = [
+        TriedProfile(each["name"], each["changes"], figures_of(cases, [at] * len(cases)))
+        for at, each in enumerate(candidates)
+    ]
+    now = tried[CURRENT].figures
+    notes = [wording.sample(cases, len(tried)), *notes, *wording.cautions(cases, now, budget)]
+    if not (now.caught and now.false_alarms):
+        return CalibrationReport(
+            budget, Advice.TOO_LITTLE, wording.why_one_sided(now), notes, tried
+        )
+
+    choice = choose(cases, budget)
+    unseen, best = figures_of(cases, choice.picks), tried[choice.best].name
+    outlook = wording.against(unseen, now)
+    if choice.is_clear:
+        over = wording.overshoot(unseen, budget, "That is still")
+        message = f"Change to “{best}”. {outlook}{over}"
+        return CalibrationReport(budget, Advice.CHANGE, message, notes, tried, best, unseen)
+    reason = "No other thresholds did better within the budget."
+    if choice.best != CURRENT:
+        reason = f"“{best}” looks best, but is not clearly better. {outlook}"
+    over = wording.overshoot(now, budget, "The current thresholds are")
+    message = f"Keep what you have. {reason}{over}"
+    return CalibrationReport(budget, Advice.KEEP, message, notes, tried, None, unseen)

@@ -1,0 +1,25 @@
+from datetime import timedelta
+
+from celery import shared_task
+from django.utils import timezone
+
+from monitor.background import Queue, enqueue, periodic
+from monitor.calibration.running import calibration_advance, running
+
+PIECE_SECONDS = 10
+STALLED_AFTER = timedelta(seconds=20)
+
+
+@shared_task(queue=Queue.BATCH)
+def advance(calibration_id: int) -> None:
+    """One piece, after which other batch work gets a turn."""
+    calibration = running().filter(pk=calibration_id).first()
+    if calibration and calibration_advance(calibration=calibration, seconds=PIECE_SECONDS):
+        enqueue(advance, calibration_id)
+
+
+@periodic(seconds=10, queue=Queue.BATCH)
+def resume_stalled() -> None:
+    stalled = running().filter(advanced_at__lt=timezone.now() - STALLED_AFTER)
+    for calibration_id in stalled.values_list("pk", flat=True):
+        enqueue(advance, calibration_id)

@@ -1,0 +1,121 @@
+"""A calibration at the command line, where it needs no worker."""
+
+import shlex
+import time
+
+from rich import box
+from rich.console import Console
+from rich.progress import Progress
+from rich.table import Column, Table
+
+from monitor.audit import COMMAND_LINE
+from monitor.calibration import running
+from monitor.calibration.figures import ReplayFigures, percent
+from monitor.calibration.models import Calibration
+from monitor.calibration.report import DEFAULT_BUDGET, CalibrationReport
+from monitor.errors import CognetiError
+from monitor.models import Project
+from monitor.templatetags.console import compact
+
+_LINES_OF_PROGRESS = 10
+_HEADINGS = (
+    "Caught",
+    "False alarms",
+    "False per\nsession",
+    "Per 1,000\nsteps",
+    "Tokens saved,\nat most",
+)
+
+
+def numbered(project: Project, number: int) -> Calibration:
+    if found := project.calibrations.filter(pk=number).first():
+        return found
+    raise CognetiError(f"there is no calibration {number} in project {project.name!r}")
+
+
+def last_applied(project: Project, profile_name: str) -> Calibration:
+    applied = project.calibrations.exclude(applied="").order_by("-applied_at")
+    if found := (applied.filter(profile_name=profile_name) if profile_name else applied).first():
+        return found
+    raise CognetiError(f"no calibration is applied in project {project.name!r}")
+
+
+def run(project: Project, profile_name: str, budget: float | None) -> Calibration:
+    """Takes up one that is already running, perhaps left by a command that was killed."""
+    profile_name = profile_name or running.profile_most_used(project)
+    if begun := running.running().filter(project=project, profile_name=profile_name).first():
+        return followed(begun)
+    calibration = running.calibration_start(
+        project=project,
+        actor=COMMAND_LINE,
+        profile_name=profile_name,
+        budget=DEFAULT_BUDGET if budget is None else budget,
+    )
+    try:
+        return followed(calibration)
+    except KeyboardInterrupt:
+        running.calibration_cancel(calibration=calibration, actor=COMMAND_LINE)
+        raise
+
+
+def followed(calibration: Calibration) -> Calibration:
+    console, total, said = Console(stderr=True, highlight=False), calibration.sessions, 0
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+        task = progress.add_task(f"Replaying {total:,} sessions", total=total)
+        while calibration.is_running:
+            if not running.calibration_advance(calibration=calibration, seconds=0.2):
+                time.sleep(0.2)  # A worker may be at it.
+            calibration.refresh_from_db()
+            progress.update(task, completed=calibration.replayed)
+            part = _LINES_OF_PROGRESS * calibration.replayed // total
+            if part > said and not console.is_terminal:
+                console.print(f"Replayed {calibration.replayed:,} of {total:,} sessions.")
+                said = part
+    return calibration
+
+
+def describe(calibration: Calibration, report: CalibrationReport) -> None:
+    console = Console(markup=False, highlight=False, emoji=False)
+    if not console.is_terminal:
+        console.width = 130
+    if report.candidates:
+        console.print(
+            f"Calibration {calibration.pk}: the {calibration.profile_name} profile, with a "
+            f"false-alarm budget of {percent(report.budget)}. In brackets, 95% intervals."
+        )
+        console.print(_table(report))
+    for line in (*report.notes, "", report.message) if report.notes else [report.message]:
+        console.print(line, soft_wrap=True)
+    if best := report.recommendation:
+        for field, value in best.changes.items():
+            console.print(f"  {field}: {calibration.profile[field]} → {value}")
+    command = f"cogneti calibrate --project {shlex.quote(calibration.project.name)}"
+    if calibration.applied:
+        console.print(f"“{calibration.applied}” is applied. To undo that: {command} --rollback")
+    elif best:
+        console.print(
+            f"To apply it: {command} --id {calibration.pk} --budget {report.budget} --apply",
+            soft_wrap=True,
+        )
+
+
+def _table(report: CalibrationReport) -> Table:
+    columns = (Column(heading, justify="right") for heading in _HEADINGS)
+    table = Table(Column("Thresholds", no_wrap=True), *columns, box=box.SIMPLE_HEAD, pad_edge=False)
+    for each in report.distinct:
+        stands_out = each.name in (report.current.name, report.recommended)
+        table.add_row(each.name, *_cells(each.figures), style="bold" if stands_out else "")
+    if report.cross_validated:
+        table.add_row()
+        table.add_row("best, cross-validated", *_cells(report.cross_validated))
+    return table
+
+
+def _cells(figures: ReplayFigures) -> list[str]:
+    shares = (figures.caught, figures.false_alarms)
+    rates = (figures.false_per_session, figures.false_per_1000_steps)
+    return [
+        *(f"{share} ({share.interval})" if share else "unknown" for share in shares),
+        *("unknown" if rate is None else f"{rate:.2f}" for rate in rates),
+        compact(figures.tokens_saved_at_most),
+    ]
