@@ -15,6 +15,11 @@ NOTCHES: dict[str, tuple[int | float, ...]] = {
     "error_limit": (20, 12, 7, 5, 4, 3),
     "round_limit": (20, 12, 7, 5, 4, 3, 2),
     "wait_limit": (160, 80, 40, 16, 8, 5, 3),
+    "rewrite_limit": (20, 12, 8, 6, 4, 3),
+    "barren_limit": (30, 18, 12, 8, 6, 4),
+    "open_item_limit": (12, 6, 4, 2),
+    "claim_checks": (0, 1, 2, 3, 4),
+    "effort_limit": (10, 6, 4, 3, 2, 1.5),
     "health_threshold": (5, 15, 25, 35, 45, 55),
 }
 _TOGETHER = {"all earlier": 1, "all much earlier": 2, "all later": -1, "all much later": -2}

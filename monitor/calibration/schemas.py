@@ -15,7 +15,7 @@ Budget = Annotated[
 class CalibrationIn(Body):
     budget: Budget = DEFAULT_BUDGET
     profile: Literal["coder", "orchestrator"] | None = Field(
-        None, description="By default, the most used."
+        default=None, description="By default, the most used."
     )
 
 
