@@ -1,11 +1,11 @@
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from ninja import Field, Schema
 from pydantic import BaseModel
 
 from memory.facts.changes import MAX_TEXT_LENGTH
-from memory.facts.checking.verdicts import Result, Status
+from memory.facts.checking.verdicts import Result
 from memory.facts.models import Change, Fact
 from memory.facts.receipts import Receipt, receipt_of
 from monitor.api.schemas import Text
@@ -95,7 +95,7 @@ class EvidenceOut(BaseModel):
 class ItemOut(BaseModel):
     id: int
     text: str
-    status: Status
+    status: Literal["ACTIVE", "VERIFIED", "REFUTED"]  # The outbox has a `Status` too.
     section: str
     author: str
     evidence: list[EvidenceOut]
@@ -109,7 +109,7 @@ class ItemsOut(BaseModel):
     next: int | None
 
 
-class ChangeOut(BaseModel):
+class FactChangeOut(BaseModel):
     action: str
     who: str
     when: datetime
@@ -131,7 +131,7 @@ class FactOut(ItemOut):
     depends_on: list[int]
     superseded_by: int | None
     receipt: Receipt | None
-    history: list[ChangeOut]
+    history: list[FactChangeOut]
 
 
 def item_out(fact: Fact) -> dict[str, Any]:
@@ -165,8 +165,8 @@ def fact_out(fact: Fact, merged: bool = False) -> FactOut:
     )
 
 
-def _change_out(change: Change) -> ChangeOut:
-    return ChangeOut(
+def _change_out(change: Change) -> FactChangeOut:
+    return FactChangeOut(
         action=change.action,
         who=change.actor,
         when=change.created_at,
