@@ -6,6 +6,8 @@ from monitor.evidence.models import Participant
 from monitor.models import Origin
 from tests.support import events as ev
 
+REREAD = ev.read("settings.py")
+
 
 @pytest.fixture
 def arms(api):
@@ -16,13 +18,20 @@ def to_all(keys, *events):
     return [event | {"session": key} for key in keys for event in events]
 
 
-def test_agents_that_heed_reflections_show_an_effect_on_all_three(hold_out, agent, api):
+@pytest.fixture
+def fired(hold_out, agent):
+    """The sessions that were told of their rut, and those that were not."""
     hold_out(0.5)
-    keys = {f"s{n}" for n in range(70)}
-    told = {each["session"] for each in agent.send(*to_all(keys, *ev.LOOP))["inject"]}
+    keys = {f"s{n}" for n in range(60)}
+    told = {each["session"] for each in agent.send(*to_all(keys, *[REREAD] * 4))["inject"]}
+    return told, keys - told
+
+
+def test_agents_that_heed_reflections_show_an_effect_on_all_three(fired, agent, api):
+    told, held = fired
     agent.send(
         *to_all(told, *ev.healthy(2), ev.usage(600), ev.END | {"outcome": "success"}),
-        *to_all(keys - told, ev.FAILING, ev.usage(1000), ev.END | {"outcome": "failure"}),
+        *to_all(held, REREAD, ev.usage(1000), ev.END | {"outcome": "failure"}),
     )
     report = api.get("/evidence")
     assert report["arms"]["told"]["sessions"] == len(told)
@@ -33,13 +42,11 @@ def test_agents_that_heed_reflections_show_an_effect_on_all_three(hold_out, agen
     }
 
 
-def test_outcomes_that_go_missing_in_one_arm_are_warned_of(hold_out, agent, api):
-    hold_out(0.5)
-    keys = {f"s{n}" for n in range(70)}
-    told = {each["session"] for each in agent.send(*to_all(keys, *ev.LOOP))["inject"]}
-    agent.send(*to_all(told, ev.END | {"outcome": "success"}), *to_all(keys - told, ev.END))
+def test_outcomes_that_go_missing_in_one_arm_are_warned_of(fired, agent, api):
+    told, held = fired
+    agent.send(*to_all(told, ev.END | {"outcome": "success"}), *to_all(held, ev.END))
     report = api.get("/evidence")
-    assert report["arms"]["held_out"]["unknown_outcomes"] == len(keys - told)
+    assert report["arms"]["held_out"]["unknown_outcomes"] == len(held)
     assert report["estimates"]["success"]["finding"] == "too_little_data"
     assert ["unknown" in each for each in report["warnings"]] == [True]
 
