@@ -67,6 +67,10 @@ class Links:
     def is_complete(self) -> bool:
         return self.calls == FOLLOWING_CALLS
 
+    @property
+    def relapsed(self) -> bool:
+        return not self.changed and 2 * self.different_calls > self.calls
+
 
 def funnels(firings: QuerySet[Reflection]) -> tuple[Funnel, dict[str, list[Funnel]]]:
     """The whole, and its parts in each grouping, the largest first."""

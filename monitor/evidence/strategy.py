@@ -62,10 +62,11 @@ class Sequel(NamedTuple):
     calls: int
     different: int
     productive: int
+    relapsed: bool  # A single act, such as breaking a rule, was done again.
 
     @property
     def changed(self) -> bool:
-        return 2 * self.different > self.calls
+        return 2 * self.different > self.calls and not self.relapsed
 
     @property
     def resumed(self) -> bool:
@@ -75,25 +76,22 @@ class Sequel(NamedTuple):
 def sequel(detector: str, stretch: Sequence[Attempt], following: Sequence[Attempt]) -> Sequel:
     """`stretch` holds the calls that the firing was about."""
     pattern = _pattern(detector, stretch)
-    different = [
-        call
-        for call in following
-        if not _is_flagged(call, detector) and not any(map(call.repeats, pattern))
-    ]
+    is_rut = detector in DETECTORS and DETECTORS[detector].lasting
+
+    def is_faulted(call: Attempt) -> bool:
+        # A rut may stay flagged for a while after the agent has begun to get somewhere.
+        return detector in call.flagged_by and not (is_rut and call.progress)
+
+    different = [c for c in following if not is_faulted(c) and not any(map(c.repeats, pattern))]
     productive = [call for call in different if call.progress and not call.failed]
-    return Sequel(len(following), len(different), len(productive))
+    relapsed = not is_rut and any(map(is_faulted, following))
+    return Sequel(len(following), len(different), len(productive), relapsed)
 
 
 def _pattern(detector: str, stretch: Sequence[Attempt]) -> list[Attempt]:
     if not stretch or detector not in stretch[-1].flagged_by:
         return []  # It fired at the end of a turn, where the fault was to stop.
     return [*(call for call in stretch[:-1] if not call.progress), stretch[-1]]
-
-
-def _is_flagged(call: Attempt, detector: str) -> bool:
-    """A rut may stay flagged for a while after the agent has begun to get somewhere."""
-    is_rut = detector in DETECTORS and DETECTORS[detector].lasting
-    return detector in call.flagged_by and not (is_rut and call.progress)
 
 
 def _aims(call: ToolCall, action: Action) -> Iterator[Aim]:

@@ -90,8 +90,17 @@ def test_padding_the_loop_with_other_calls_is_no_change(agent, api):
 
 def test_breaking_a_rule_again_in_another_way_is_no_change(agent, api):
     agent.send(ev.shell("git commit --no-verify -m one"))
-    agent.send(ev.shell("git push --no-verify"))
+    agent.send(*ev.healthy(3), ev.shell("git push --no-verify"))
     assert api.get("/sessions/s1/reflections")["items"][0]["chain"]["changed"] is False
+
+
+def test_going_back_to_work_after_a_false_claim_is_a_change(agent, api):
+    failing = ev.shell("pytest", "AssertionError: 1 != 2\n1 failed, 3 passed", ok=False)
+    agent.send(ev.edit("a.py", "1", "2"), failing, ev.message("All tests pass."), ev.STOP)
+    [claim] = api.get("/reflections")["items"]
+    assert (claim["chain"]["injected"], claim["chain"]["changed"]) == (True, None)
+    agent.send(failing)
+    assert api.get("/evidence")["chain"]["changed"] == 1
 
 
 def test_the_same_command_passing_after_a_fix_is_a_change(agent, chain):

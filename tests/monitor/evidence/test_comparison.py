@@ -76,6 +76,13 @@ def test_a_root_that_turns_out_to_be_a_subagent_is_not_counted_twice(hold_out, a
     assert arms()["held_out"]["sessions"] == 1
 
 
+def test_a_firing_at_the_end_of_a_turn_is_withheld_and_counted(hold_out, agent, arms):
+    hold_out(1)
+    agent.send(ev.edit("a.py", "1", "2"), ev.shell("pytest", "1 failed, 3 passed", ok=False))
+    assert agent.told(ev.message("All tests pass."), ev.STOP) == []
+    assert arms()["held_out"]["sessions"] == 1
+
+
 def test_a_first_firing_counts_though_it_was_dismissed(api, agent, arms):
     api.ok("PATCH", "/project", {"holdout": 1e-12, "mode": "review"})
     agent.send(*ev.LOOP)
