@@ -9,6 +9,7 @@ from cogneti_web.stack.lanes import run_apart
 from monitor.background import ROUTES, SCHEDULE, Queue
 
 FIRST_RUN_SECONDS = 600
+GOLDEN_RATIO = 1.618  # Its multiples spread evenly over a second.
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "cogneti_web.settings")
 
@@ -33,13 +34,15 @@ app.set_default()
 
 @beat_init.connect
 def schedule_periodic_tasks(sender: Any, **_: Any) -> None:
-    for name, seconds in SCHEDULE.items():
+    for number, (name, seconds) in enumerate(SCHEDULE.items()):
         # A server that is restarted often must still get to its rare jobs.
-        head_start = timedelta(seconds=max(0, seconds - FIRST_RUN_SECONDS))
+        head_start = max(0.0, seconds - FIRST_RUN_SECONDS)
+        # Jobs that fell due together would each need a Postgres process of their own.
+        head_start += number * GOLDEN_RATIO % 1
         sender.scheduler.add(
             name=name,
             task=name,
             schedule=seconds,
-            last_run_at=app.now() - head_start,
+            last_run_at=app.now() - timedelta(seconds=head_start),
             options={"expires": seconds},  # Or ticks would pile up while no worker runs.
         )
