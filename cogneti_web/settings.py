@@ -84,7 +84,7 @@ DATABASES = {
         "OPTIONS": {
             **_connection,
             # Each connection is a Postgres process, so idle ones go soon.
-            "pool": {"min_size": 1, "max_size": 16, "timeout": 10, "max_idle": 3},
+            "pool": {"min_size": 0, "max_size": 16, "timeout": 10, "max_idle": 6},
         },
     }
 }
@@ -113,7 +113,6 @@ CELERY_TASK_DEFAULT_QUEUE = "default"
 CELERY_TASK_ACKS_LATE = True
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 16
-CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = CELERY_WORKER_REDIRECT_STDOUTS = False
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # No schedule file for a crash to damage.
@@ -150,7 +149,6 @@ CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 if _public.scheme == "https":
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
     SECURE_SSL_HOST = _public.netloc
-    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     # HSTS for subdomains, and preloading, would bind sites that are not Cogneti's.

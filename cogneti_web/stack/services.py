@@ -49,7 +49,7 @@ def worker(*names: str) -> None:
         thread = threading.Thread(target=beat, daemon=True)
         worker_ready.connect(lambda **_: thread.start(), weak=False)
     app.steps["consumer"].add(health.WhileConsuming)
-    warnings.filterwarnings("ignore", ".*superuser privileges")
+    warnings.filterwarnings("ignore", r"(?s).*(superuser privileges|cancel_long_running_tasks)")
     running = app.Worker(
         hostname=f"{os.getpid()}@{socket.gethostname()}",
         queues=queues,
