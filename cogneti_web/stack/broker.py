@@ -9,6 +9,7 @@ read, and consumers are woken through a table that a crash of Postgres empties.
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any
 
 from django.conf import settings
@@ -32,6 +33,11 @@ class _DjangoPool:
 
 class Channel(pgmq.Channel):
     connection: Any
+
+    @cached_property
+    def pgmq(self) -> PGMQueue:
+        """Kept, for tasks that end after the worker has reconnected."""
+        return super().pgmq
 
     def basic_consume(self, queue: str, *args: Any, **kwargs: Any) -> Any:
         self.connection._register_notify_queue(queue)

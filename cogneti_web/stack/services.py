@@ -83,7 +83,11 @@ def beat() -> None:
 def task(name: str, arguments: str) -> None:
     os.nice(5)
     args, kwargs = json.loads(arguments)
-    _celery().tasks[name].run(*args, **kwargs)
+    try:
+        _celery().tasks[name].run(*args, **kwargs)
+    except Exception as error:
+        traceback.print_exc()
+        sys.exit(f"{type(error).__name__}: {error}".splitlines()[0])  # The worker reports this.
 
 
 def demo() -> None:
