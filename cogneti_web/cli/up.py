@@ -103,9 +103,11 @@ def _run(services: list[list[str]], listener: socket.socket | None = None) -> No
 
 
 def _welcome(url: str) -> str:
+    from cogneti_web.stack import schema
     from monitor.access import first_admin, sign_in_path
 
-    admin = first_admin()
+    with schema.alone():
+        admin = first_admin()
     lines = [f"Cogneti is starting at {url}"]
     if not admin.has_usable_password():
         lines.append(f"Sign in as {admin} (the link works once): {url}{sign_in_path(admin)}")

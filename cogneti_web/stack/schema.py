@@ -19,11 +19,18 @@ def ready() -> Iterator[None]:
     os.environ["DJANGO_SETTINGS_MODULE"] = "cogneti_web.settings"
     with database.running():
         django.setup()
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
+        with alone():
             _migrate()
-            cursor.execute("SELECT pg_advisory_unlock(%s)", [_MIGRATION_LOCK])
         yield
+
+
+@contextmanager
+def alone() -> Iterator[None]:
+    """Makes commands that start together take turns, on whatever machine they run."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
+        yield
+        cursor.execute("SELECT pg_advisory_unlock(%s)", [_MIGRATION_LOCK])
 
 
 def _migrate() -> None:
