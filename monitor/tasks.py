@@ -2,7 +2,7 @@
 
 from monitor import activity, baselines, outbox, review
 from monitor.alerts import delivery
-from monitor.background import Queue, periodic
+from monitor.background import periodic
 from monitor.models import Project
 
 
@@ -20,7 +20,7 @@ def sweep_activity() -> None:
     activity.sessions_report_waiting()
 
 
-@periodic(seconds=60, queue=Queue.BATCH)
+@periodic(seconds=60)
 def refresh_baselines() -> None:
     for project in Project.objects.only("baselines"):
         baselines.baselines_refresh(project=project)

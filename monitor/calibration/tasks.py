@@ -1,16 +1,15 @@
 from datetime import timedelta
 
-from celery import shared_task
 from django.utils import timezone
 
-from monitor.background import Queue, enqueue, periodic
+from monitor.background import Queue, enqueue, periodic, task_on
 from monitor.calibration.running import calibration_advance, running
 
 PIECE_SECONDS = 10
 STALLED_AFTER = timedelta(seconds=20)
 
 
-@shared_task(queue=Queue.BATCH)
+@task_on(Queue.BATCH)
 def advance(calibration_id: int) -> None:
     """One piece, after which other batch work gets a turn."""
     calibration = running().filter(pk=calibration_id).first()
@@ -18,7 +17,7 @@ def advance(calibration_id: int) -> None:
         enqueue(advance, calibration_id)
 
 
-@periodic(seconds=10, queue=Queue.BATCH)
+@periodic(seconds=10)
 def resume_stalled() -> None:
     stalled = running().filter(advanced_at__lt=timezone.now() - STALLED_AFTER)
     for calibration_id in stalled.values_list("pk", flat=True):
