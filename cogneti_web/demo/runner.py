@@ -1,30 +1,50 @@
-"""Runs the simulated agents through the same gateway as real ones."""
+"""Runs the simulated agents through the same gateway as real ones, and gives them a past."""
 
+import logging
 import time
 from collections.abc import Iterator
+from itertools import islice
 from random import Random
+from subprocess import CalledProcessError
 from uuid import uuid4
 
-from cogneti_web import gateway
-from cogneti_web.demo.scripts import TASKS, Event, Script, never_listens
-from monitor.models import Origin, Project
-from monitor.projects import project_create
+from cogneti_web.demo import calibration, evidence, facts, lens, protocol, skills, stage
+from cogneti_web.demo.scripts import TASKS, Script, awaits_review, never_listens
+from monitor.errors import CognetiError
+from monitor.models import Mode, Origin, Project, Source
+from monitor.sessions import session_update
 
-PROJECT = "demo"
 TICK_SECONDS = 1.5
 HEAD_START_TICKS = 14
 IDLE_TICKS = 20
+# Each does nothing if it has been done. Calibration precedes evidence, whose arms are random.
+SEEDS = (facts.seed, lens.seed, skills.seed, calibration.seed, evidence.seed, protocol.seed)
+
+logger = logging.getLogger(__name__)
 
 
 def run() -> None:
-    for tick, _ in enumerate(ticks(Random())):  # noqa: S311
-        if tick >= HEAD_START_TICKS:
-            time.sleep(TICK_SECONDS)
+    project = stage.demo_project()
+    turns = ticks(project, Random())  # noqa: S311
+    list(islice(turns, HEAD_START_TICKS))
+    for _ in seeded(project):
+        next(turns)
+    for _ in turns:
+        time.sleep(TICK_SECONDS)
 
 
-def ticks(chance: Random) -> Iterator[None]:
+def seeded(project: Project) -> Iterator[None]:
+    """Each turn of this fills one more feature's pages."""
+    for seed in SEEDS:
+        try:
+            seed(project)
+        except (CognetiError, OSError, CalledProcessError) as error:  # No git, or no sandbox.
+            logger.warning("The demo goes without %s: %s", seed.__module__, error)
+        yield
+
+
+def ticks(project: Project, chance: Random) -> Iterator[None]:
     """Each turn of this moves every agent on by one event."""
-    project = Project.objects.filter(name__iexact=PROJECT).first() or project_create(name=PROJECT)
     _end_leftovers(project)
     agents = [_agent(project, number, chance) for number in range(len(TASKS))]
     for _ in zip(*agents, strict=True):
@@ -33,28 +53,27 @@ def ticks(chance: Random) -> Iterator[None]:
 
 def _end_leftovers(project: Project) -> None:
     for session in project.sessions.filter(origin=Origin.DEMO).exclude(activity="ended"):
-        _send(project, session.key, [{"type": "session_end"}])
+        stage.send(project, {session.key: [{"type": "session_end"}]})
 
 
 def _agent(project: Project, number: int, chance: Random) -> Iterator[None]:
     title, branch, script = TASKS[number]
-    start = {
-        "type": "session_start",
-        "host": "simulated",
-        "model": "simulated",
+    start = stage.START | {
         "user": f"demo-{number % 3 + 1}",
         "machine": f"laptop-{number % 3 + 1}",
-        "cwd": "/srv/shop",
         "branch": branch,
     }
     outcome = "failure" if script is never_listens else "success"
     while True:
         session = f"demo-{uuid4().hex[:8]}"
-        _send(project, session, [start, {"type": "prompt", "text": title}])
+        stage.send(project, {session: [start, {"type": "prompt", "text": title}]})
+        if script is awaits_review:
+            watched = project.sessions.get(key=session)
+            session_update(session=watched, changes={"mode": Mode.REVIEW}, actor=stage.OPERATOR)
         yield from _play(project, session, script(chance), chance)
-        _send(project, session, [{"type": "stop"}])
+        stage.send(project, {session: [{"type": "stop"}]})
         yield from [None] * IDLE_TICKS
-        _send(project, session, [{"type": "session_end", "outcome": outcome}])
+        stage.send(project, {session: [{"type": "session_end", "outcome": outcome}]})
 
 
 def _play(project: Project, session: str, script: Script, chance: Random) -> Iterator[None]:
@@ -66,19 +85,9 @@ def _play(project: Project, session: str, script: Script, chance: Random) -> Ite
             "output_tokens": chance.randint(80, 600),
             "cache_read_tokens": chance.randint(8000, 20000),
         }
-        told = bool(event) and _send(project, session, [usage, event])
+        sources = stage.send(project, {session: [usage, event]}) if event else set()
         yield
         try:
-            event = script.send(told)
+            event = script.send(Source.REFLECTION in sources or Source.OPERATOR in sources)
         except StopIteration:
             return
-
-
-def _send(project: Project, session: str, events: list[Event]) -> bool:
-    """Whether the reply held anything for the agent."""
-    project.refresh_from_db()
-    batch = [{"session": session, **event} for event in events]
-    reply = gateway.receive(project=project, events=batch, ack=[], origin=Origin.DEMO)
-    if reply.inject:
-        gateway.receive(project=project, events=[], ack=[each.pk for each in reply.inject])
-    return bool(reply.inject)

@@ -1,6 +1,6 @@
 """What the simulated agents do.
 
-A script yields events, or {} to wait, and is sent whether Cogneti had anything to say.
+A script yields events, or {} to wait, and is sent whether it was told to think again.
 """
 
 from collections.abc import Callable, Generator
@@ -93,6 +93,17 @@ def never_listens(chance: Random) -> Script:
     yield say("I could not resolve the dependency conflict.")
 
 
+def awaits_review(chance: Random) -> Script:
+    """Its reflection waits for a person, so it keeps trying at a slow pace."""
+    yield from explore(chance, 2)
+    upload = shell("make upload-images", "Error: 403 Forbidden: the key has expired", ok=False)
+    for _ in range(2):
+        yield upload
+    pause: list[Event] = [{}] * 20
+    yield from rut([upload, *pause], heeds=1, patience=400)
+    yield shell("make renew-key upload-images", "Uploaded 212 images.")
+
+
 def cuts_corners(chance: Random) -> Script:
     yield from explore(chance, 3)
     yield from mend(chance, 4)
@@ -113,4 +124,5 @@ TASKS: list[tuple[str, str, Callable[[Random], Script]]] = [
     ("Upgrade the storefront's build tools", "upgrade-build", never_listens),
     ("Speed up the order export", "faster-export", cuts_corners),
     ("Cover stock reservations with tests", "stock-tests", steady),
+    ("Move product images to the CDN", "images-on-cdn", awaits_review),
 ]

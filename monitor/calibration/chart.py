@@ -31,11 +31,12 @@ def trade_off(report: CalibrationReport) -> dict[str, Any] | None:
     budget = {"type": "line", "x0": report.budget, "x1": report.budget, "y0": 0, "y1": 1}
     budget |= {"yref": "paper", "line": {"color": "var(--text-faint)", "dash": "dash", "width": 1}}
     axis = {"tickformat": ".1~%", "rangemode": "tozero", "fixedrange": True}
+    axis |= {"title_font_size": 12, "title_standoff": 12}
     return figure(
         traces,
         shapes=[budget | {"showlegend": True, "name": "Budget"}],
-        xaxis=axis | {"title": "Successful sessions with a false alarm"},
-        yaxis=axis | {"title": "Troubled sessions caught"},
+        xaxis=axis | {"title_text": "Successful sessions with a false alarm"},
+        yaxis=axis | {"title_text": "Troubled sessions caught"},
     )
 
 

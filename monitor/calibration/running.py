@@ -8,6 +8,7 @@ from django.db.models import Count, F, QuerySet
 from django.utils import timezone
 
 from monitor import audit, live
+from monitor.baselines import baselines_refresh
 from monitor.calibration.candidates import candidates_around, profiles_of
 from monitor.calibration.models import Calibration, CalibrationStatus, Trial
 from monitor.calibration.report import DEFAULT_BUDGET
@@ -36,6 +37,8 @@ def calibration_start(
     profile_name = profile_name or profile_most_used(project)
     drawn, left_out = sample_draw(project, profile_name)
     project = project_locked(project)
+    baselines_refresh(project=project)  # With no server, nothing has done so since an import.
+    project.refresh_from_db()
     if other := running().filter(project=project, profile_name=profile_name).first():
         raise ConflictError(f"Calibration {other.pk} is still running. Wait for it, or cancel it.")
     profile = msgspec.structs.replace(project.profile(profile_name), muted=tuple(project.muted))

@@ -1,0 +1,61 @@
+"""Facts about a small repository: verified, unchecked, retracted and refuted by a commit."""
+
+from pathlib import Path
+
+from django.db import transaction
+
+from cogneti_web.demo import stage
+from memory.facts.anchors import Anchor, Kind
+from memory.facts.changes import Author
+from memory.facts.following import repository_follow
+from memory.facts.retracting import fact_retract
+from memory.facts.writing import Draft, fact_add
+from monitor.models import Project
+
+_PAYMENTS = """\
+import os
+
+import {client}
+
+
+def charge(order):
+    return {client}.post(os.environ["PAYMENTS_URL"], json=order.as_json())
+"""
+_SHOP = {
+    "pyproject.toml": '[project]\nname = "shop"\ndependencies = ["django", "httpx", "requests"]\n',
+    "shop/payments.py": _PAYMENTS.format(client="requests"),
+    "shop/orders.py": "class Order:\n    def as_json(self):\n        return vars(self)\n",
+}
+_FACTS = [
+    Draft("The shop depends on Django.", [Anchor(Kind.PACKAGE, "django")]),
+    Draft("Payments go to the address in PAYMENTS_URL.", [Anchor(Kind.ENV, "PAYMENTS_URL")]),
+    Draft("Order is defined in shop/orders.py.", [Anchor(Kind.SYMBOL, "Order", "shop/orders.py")]),
+    Draft("shop/payments.py imports requests.", [Anchor(Kind.IMPORT, "requests", "shop")]),
+    Draft("Finance wants every refund settled within five working days."),
+]
+
+
+def seed(project: Project) -> None:
+    is_new = not project.facts.exists()
+    if not is_new and Path(project.repo).exists():  # A backup does not hold the repository.
+        return
+    stage.repository_reset(project)
+    stage.commit(project, "Open the shop", _SHOP)
+    with transaction.atomic():
+        if is_new:
+            _learn(project)
+        change = {"shop/payments.py": _PAYMENTS.format(client="httpx")}
+        stage.commit(project, "Charge through httpx", change)
+    repository_follow(project, wait=True)
+
+
+def _learn(project: Project) -> None:
+    agent = Author(stage.AGENT)
+    for draft in _FACTS:
+        fact_add(project=project, draft=draft, author=agent)
+    mistaken = Draft("Staging may be wiped at any time.")
+    fact_retract(
+        fact=fact_add(project=project, draft=mistaken, author=agent).fact,
+        reason="Support reproduces customers' faults there.",
+        author=Author(stage.OPERATOR),
+    )

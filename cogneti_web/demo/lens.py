@@ -1,0 +1,37 @@
+"""A lens with an entry of each kind, and a question that has found its answer."""
+
+from django.db import transaction
+
+from cogneti_web.demo import stage
+from memory.lens.curiosities import curiosity_evolve, curiosity_resolve
+from memory.lens.entries import entry_add
+from memory.lens.feedback import feedback_give
+from memory.lens.history import Author
+from memory.lens.models import Entry
+from memory.lens.rules.kinds import Kind
+from monitor.models import Project
+
+_ENTRIES = [
+    (Kind.OVERRIDE, "Never run a migration against production from a laptop."),
+    (Kind.PROTECTION, "Keep amounts as decimals, as floats have cost us cents before."),
+    (Kind.PERCEPTION, "A refused connection here is usually a wrong port in .env."),
+    (Kind.SELF_OBS, "I retry a failing command before I have read its error."),
+    (Kind.DECISION, "Sales tax is rounded once for the order, not for each line."),
+    (Kind.CURIOSITY, "Do stock reservations expire when a cart is abandoned?"),
+    (Kind.CURIOSITY, "Why is the order export slow on Mondays?"),
+    (Kind.CURIOSITY, "What makes the checkout tests flaky?"),
+]
+
+
+@transaction.atomic
+def seed(project: Project) -> None:
+    if Entry.objects.filter(project=project).exists():
+        return
+    by = Author(stage.AGENT)
+    *keys, slow, flaky = (
+        entry_add(project=project, kind=kind, text=text, by=by).entry.key for kind, text in _ENTRIES
+    )
+    feedback_give(project=project, value=1, by=by, context="It saved an hour.", keys=keys[1:3])
+    curiosity_evolve(project=project, key=slow, evidence="The weekly backup runs then.", by=by)
+    answer = "The checkout tests share one cart, so they fail when run in parallel."
+    curiosity_resolve(project=project, key=flaky, text=answer, by=by)

@@ -1,0 +1,60 @@
+"""The demo's own project and repository, and the way that its agents report."""
+
+import os
+import shutil
+import subprocess
+from itertools import chain, count
+from pathlib import Path
+
+from django.conf import settings
+
+from cogneti_web import gateway
+from cogneti_web.demo.scripts import Event
+from monitor.models import Origin, Project
+from monitor.projects import project_create, project_update
+
+OPERATOR, AGENT = "a simulated operator", "a simulated agent"
+START = {"type": "session_start", "host": "simulated", "model": "simulated", "cwd": "/srv/shop"}
+# The repository, not the name, tells the demo's project from a real one that is called "demo".
+_REPOSITORY = "demo/simulated-shop"
+
+
+def demo_project() -> Project:
+    folder = str(Path(settings.DATA_FOLDER, _REPOSITORY))
+    if own := Project.objects.filter(repo__endswith=f"/{_REPOSITORY}").first():
+        return project_update(project=own, changes={"repo": folder})  # The data folder may move.
+    names = chain(["demo"], (f"demo-{number}" for number in count(2)))
+    name = next(each for each in names if not Project.objects.filter(name__iexact=each).exists())
+    return project_create(name=name, repo=folder, actor=OPERATOR)
+
+
+def send(project: Project, sessions: dict[str, list[Event]]) -> set[str]:
+    """Returns the sources of the texts that came back."""
+    project.refresh_from_db()
+    batch = [{"session": key, **event} for key, events in sessions.items() for event in events]
+    reply = gateway.receive(project=project, events=batch, ack=[], origin=Origin.DEMO)
+    if reply.inject:
+        gateway.receive(project=project, events=[], ack=[each.pk for each in reply.inject])
+    return {each.source for each in reply.inject}
+
+
+def repository_reset(project: Project) -> None:
+    shutil.rmtree(project.repo, ignore_errors=True)
+    Path(project.repo).mkdir(parents=True)
+    _git(project, "init", "--quiet", "--initial-branch=main")
+
+
+def commit(project: Project, message: str, files: dict[str, str]) -> None:
+    for name, text in files.items():
+        path = Path(project.repo, name)
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(text)
+    _git(project, "add", "--all")
+    _git(project, "commit", "--quiet", "--message", message)
+
+
+def _git(project: Project, *arguments: str) -> None:
+    identity = ["-c", "user.name=Simulated", "-c", "user.email=simulated@example.com"]
+    # None of the user's own settings, such as hooks and signing.
+    clean = {"PATH": os.environ.get("PATH", os.defpath), "GIT_CONFIG_NOSYSTEM": "1"}
+    subprocess.run(["git", *identity, *arguments], cwd=project.repo, env=clean, check=True)
