@@ -13,7 +13,7 @@ from monitor.models import Project, Reflection
 NEWEST = 20_000
 # For failed sessions, successful ones and those only reviewed, so that none crowds out another.
 SESSIONS_OF_A_KIND = 500
-STEPS_OF_A_KIND = 20_000
+STEPS_OF_A_KIND = 15_000
 # A session is replayed only this far, so that no piece of work outlasts the broker's patience.
 SESSION_STEPS = 1_000
 SESSION_EVENTS = 5_000

@@ -5,8 +5,8 @@ from django.utils import timezone
 from monitor.background import Queue, enqueue, periodic, task_on
 from monitor.calibration.running import calibration_advance, running
 
-PIECE_SECONDS = 10
-STALLED_AFTER = timedelta(seconds=20)
+PIECE_SECONDS = 20
+STALLED_AFTER = timedelta(seconds=30)
 
 
 @task_on(Queue.BATCH)
@@ -21,4 +21,5 @@ def advance(calibration_id: int) -> None:
 def resume_stalled() -> None:
     stalled = running().filter(advanced_at__lt=timezone.now() - STALLED_AFTER)
     for calibration_id in stalled.values_list("pk", flat=True):
-        enqueue(advance, calibration_id)
+        # It expires, or copies would pile up while the queue is busy with something else.
+        advance.apply_async((calibration_id,), expires=STALLED_AFTER.total_seconds())
