@@ -15,7 +15,7 @@ NOTCHES: dict[str, tuple[int | float, ...]] = {
     "error_limit": (20, 12, 7, 5, 4, 3),
     "round_limit": (20, 12, 7, 5, 4, 3, 2),
     "wait_limit": (160, 80, 40, 16, 8, 5, 3),
-    "rewrite_limit": (20, 12, 8, 6, 4, 3),
+    "rewrite_limit": (20, 12, 8, 6, 4, 3, 2),
     "barren_limit": (30, 18, 12, 8, 6, 4),
     "open_item_limit": (12, 6, 4, 2),
     "claim_checks": (0, 1, 2, 3, 4),
