@@ -31,7 +31,7 @@ def trade_off(report: CalibrationReport) -> dict[str, Any] | None:
     budget = {"type": "line", "x0": report.budget, "x1": report.budget, "y0": 0, "y1": 1}
     budget |= {"yref": "paper", "line": {"color": "var(--text-faint)", "dash": "dash", "width": 1}}
     axis = {"tickformat": ".1~%", "rangemode": "tozero", "fixedrange": True}
-    axis |= {"title_font_size": 12, "title_standoff": 12}
+    axis |= {"title_font_size": 12, "title_standoff": 12, "ticklabelstandoff": 8}
     return figure(
         traces,
         shapes=[budget | {"showlegend": True, "name": "Budget"}],
