@@ -1,4 +1,5 @@
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -62,9 +63,7 @@ def retention(
 
         found = project_named(project)
         if days is not None:
-            if not (days.isdecimal() or days.lower() == "off"):
-                raise CognetiError(f"DAYS must be a whole number or `off`, not {days!r}")
-            changes = {"retention_days": int(days[:9]) if days.isdecimal() else None}
+            changes = {"retention_days": _days(days)}
             found = project_update(project=found, changes=changes, actor=COMMAND_LINE)
         kept = counted(found.retention_days, "day") if found.retention_days else "ever"
         print(f"Project {found} keeps events for {kept}.")
@@ -101,6 +100,12 @@ def delete_project(name: str, yes: Yes = False) -> None:
         )
         deleted = project_delete(project=found, name=found.name, actor=COMMAND_LINE)
         print(f"Deleted the project {found} ({deleted}).")
+
+
+def _days(text: str) -> int | None:
+    if not re.fullmatch(r"off|[1-9][0-9]{0,8}", text := text.strip().lower()):
+        raise CognetiError(f"DAYS must be a number from 1, or `off`, not {text!r}")
+    return None if text == "off" else int(text)
 
 
 def _confirm(what: str, *, yes: bool) -> None:

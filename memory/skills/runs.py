@@ -8,7 +8,6 @@ from functools import cache
 from typing import Self
 
 import msgspec
-from celery import shared_task
 from django.conf import settings
 from django.db import connection
 from django.db.models import QuerySet
@@ -20,6 +19,7 @@ from memory.skills.errors import UnavailableError
 from memory.skills.matching import digest
 from memory.skills.models import Run
 from memory.skills.sandbox import Cause, Validator, Verdict
+from monitor.background import Queue, task_on
 from monitor.cleaning.values import clean_text
 from monitor.models import Project
 
@@ -89,7 +89,7 @@ class Runner:
         return run.pk
 
 
-@shared_task
+@task_on(Queue.SANDBOX)
 def run_tests(run_id: int, solution: str, tests: str, entry: str) -> None:
     """The source travels in the message, as it may hold secrets that no row should keep."""
     waiting = Run.objects.filter(pk=run_id, verdict__isnull=True)
@@ -126,7 +126,7 @@ def _located() -> tuple[Validator | str, datetime]:
 def _enqueue(job: tuple[int, str, str, str]) -> None:
     try:
         with _publishing:
-            run_tests.apply_async(job, queue=presence.QUEUE, expires=WAIT_SECONDS)
+            run_tests.apply_async(job, expires=WAIT_SECONDS)
     except OperationalError as error:
         raise UnavailableError("The task queue cannot be reached, so no code is run.") from error
 

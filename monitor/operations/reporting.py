@@ -12,7 +12,7 @@ from typing import Any
 from uuid import uuid4
 
 from celery import signals
-from django.db import Error, connection, transaction
+from django.db import Error, connection
 from django.db.models.functions import Now
 from django.utils import timezone
 
@@ -86,7 +86,6 @@ def _report_forever() -> None:
         time.sleep(REPORT_SECONDS)
 
 
-@transaction.atomic
 def _report() -> None:
     for process in _processes:
         process.seen_at = Now()  # The database's clock, which is the same for every machine.

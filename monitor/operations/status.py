@@ -8,7 +8,7 @@ from django.db.models import Q
 from django.db.models.functions import Now
 from django.utils import timezone
 
-from monitor.background import SCHEDULE, Queue
+from monitor.background import ROUTES, SCHEDULE, Queue
 from monitor.operations.backlog import Backlog, backlogs
 from monitor.operations.models import SILENCE, Job, Process
 
@@ -92,17 +92,16 @@ def _has_heir(dead: Process, alive: list[Process]) -> bool:
 
 def _jobs(scheduled_since: datetime | None) -> list[JobStatus]:
     current_app.loader.import_default_modules()
+    own = (name for name in current_app.tasks if not name.startswith("celery."))
     runs, jobs = Job.objects.in_bulk(), []
-    for name, task in sorted(current_app.tasks.items()):
-        if name.startswith("celery."):
-            continue
+    for name in sorted(own, key=_short):
         last = runs.get(name)
         every = timedelta(seconds=SCHEDULE[name]) if name in SCHEDULE else None
         moments = (scheduled_since, last.finished_at if last else None)
         since = max(filter(None, moments), default=None)
         grace = timedelta(seconds=LATE_SECONDS)
         is_overdue = bool(every and since and timezone.now() > since + every + grace)
-        queue = getattr(task, "queue", None) or Queue.DEFAULT
+        queue = ROUTES.get(name, Queue.DEFAULT)
         jobs.append(JobStatus(_short(name), queue, every, last, is_overdue))
     return jobs
 

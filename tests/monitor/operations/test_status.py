@@ -13,7 +13,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from memory.lens.tasks import run_cycles
 from monitor.background import Queue
 from monitor.operations.backlog import backlogs
-from monitor.operations.models import Job, Process
+from monitor.operations.models import Process
 from monitor.operations.status import status
 from tests.support import events as ev
 from tests.support.programs import eventually, require
@@ -37,8 +37,8 @@ def process(role, queues=(), silent=0, age=100):
 @pytest.fixture
 def no_processes(project, db):
     """Hides those of the server that other tests share."""
-    Process.objects.all().delete()
-    Job.objects.all().delete()
+    with connection.cursor() as cursor:
+        cursor.execute("TRUNCATE operations_process, operations_job")  # Locked to the test's end.
 
 
 def test_metrics_count_the_tokens_project_and_no_other(project, other_project, api, api_as):
