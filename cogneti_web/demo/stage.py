@@ -11,17 +11,16 @@ from django.conf import settings
 from cogneti_web import gateway
 from cogneti_web.demo.scripts import Event
 from monitor.models import Origin, Project
+from monitor.models.projects import DEMO_REPOSITORY
 from monitor.projects import project_create, project_update
 
 OPERATOR, AGENT = "a simulated operator", "a simulated agent"
 START = {"type": "session_start", "host": "simulated", "model": "simulated", "cwd": "/srv/shop"}
-# The repository, not the name, tells the demo's project from a real one that is called "demo".
-_REPOSITORY = "demo/simulated-shop"
 
 
 def demo_project() -> Project:
-    folder = str(Path(settings.DATA_FOLDER, _REPOSITORY))
-    if own := Project.objects.filter(repo__endswith=f"/{_REPOSITORY}").first():
+    folder = str(Path(settings.DATA_FOLDER, DEMO_REPOSITORY))
+    if own := next((each for each in Project.objects.all() if each.is_demo), None):
         return project_update(project=own, changes={"repo": folder})  # The data folder may move.
     names = chain(["demo"], (f"demo-{number}" for number in count(2)))
     name = next(each for each in names if not Project.objects.filter(name__iexact=each).exists())

@@ -23,7 +23,8 @@ def frame(request: HttpRequest) -> dict[str, Any]:
         last_used = [
             each for each in projects if str(each.pk) == request.COOKIES.get(PROJECT_COOKIE)
         ]
-        current = getattr(request, "project", None) or next(iter(last_used or projects), None)
+        likely = last_used or [each for each in projects if each.is_demo] or projects
+        current = getattr(request, "project", None) or next(iter(likely), None)
         context |= {"projects": projects, "current_project": current}
         context["pending_reviews"] = pending_for(user).count()
     return context

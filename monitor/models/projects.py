@@ -12,6 +12,8 @@ from monitor.engine import PROFILES, Profile
 from monitor.models.oversight import Mode, Oversight
 
 WEEK_MINUTES = 7 * 24 * 60
+# In the data folder. This, not its name, tells the demo's project from a real one.
+DEMO_REPOSITORY = "demo/simulated-shop"
 
 
 def _from_one_to(most: int) -> list[BaseValidator]:
@@ -80,6 +82,10 @@ class Project(Oversight):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def is_demo(self) -> bool:
+        return self.repo.endswith(f"/{DEMO_REPOSITORY}")
 
     def profile(self, name: str) -> Profile:
         """The built-in profile `name` with this project's settings laid over it."""
