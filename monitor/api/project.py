@@ -1,9 +1,11 @@
 from decimal import Decimal
+from typing import Literal
 
 from ninja import Field, Router, Schema
 
 from monitor.api.auth import ANY_TOKEN, OPERATORS, TokenRequest
 from monitor.api.schemas import Body
+from monitor.engine.detectors import DETECTORS
 from monitor.models import Mode, OnTimeout, Project
 from monitor.operations.deleting import project_delete
 from monitor.projects import project_update
@@ -30,7 +32,8 @@ class ProjectOut(Schema):
 
 # A field that is left out stays as it is, so these defaults are never applied.
 class OversightPatch(Body):
-    muted: list[str] = []
+    # Checked here, as Django's own message about an item of an array fails on a "%" in the item.
+    muted: list[Literal[*DETECTORS]] = []  # type: ignore[valid-type]
     token_budget: int | None = None
     cost_budget: Decimal | None = None
     minutes_budget: int | None = None

@@ -122,6 +122,7 @@ def test_a_session_overrides_its_projects_mode_until_it_is_reset(api):
         {"mode": "loud"},
         {"mode": None},
         {"muted": ["x\x00"]},
+        {"muted": ["%V"]},
         {"review_seconds": 0},
         {"token_budget": 10**30},
         {"cost_budget": -1},
