@@ -73,6 +73,8 @@ def describe(tool: str, raw_args: Any) -> Action:
     if kind is Kind.EDIT:
         if args.get("command") == "view":
             kind = Kind.READ
+        elif path and len(args) == 1 and "delete" in tool.lower():
+            changed = [Change(path, "", "", deletes=True)]
         elif path:
             changed = [edits.tool_change(path, args, encoded)]
         else:

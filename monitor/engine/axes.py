@@ -29,9 +29,10 @@ def update(
 ) -> tuple[str, ...]:
     """Move the axes by one step. Returns what raised them, in words."""
     signals = Signals()
-    _weigh_progress(signals, state, call, profile)
+    if call.trace.progress < 1:
+        _weigh_progress(signals, state, call, profile)
     _weigh_edits(signals, state, call, profile)
-    sure = {pattern.detector for pattern in patterns}
+    sure = {pattern.detector for pattern in patterns} if patterns else ()
     burn = state.idle_tokens / (state.idle_tokens + profile.token_scale)
     old = state.axes
     state.axes = Axes(
@@ -58,8 +59,6 @@ def _weigh_progress(signals: Signals, state: EngineState, call: Call, profile: P
     weight = profile.wait_cost if patient else 1.0
     signals.waste = weight * (1 - trace.progress)
     signals.repetition = weight * trace.repeated
-    if trace.progress == 1:
-        return
     if call.check and call.check.rounds:
         signals.notes.append(f"No fall in failures after edit round {call.check.rounds}.")
     elif trace.failed and call.result.error:

@@ -1,6 +1,5 @@
 """One event in, one reading out."""
 
-from copy import copy
 from datetime import datetime
 from posixpath import normpath
 
@@ -52,17 +51,17 @@ def step(state: EngineState, event: Event, profile: Profile) -> tuple[EngineStat
 
     Every tool call gives a reading. The end of a turn gives one only if its reply is at fault.
     """
-    state = copy(state)
+    state = replace(state)
     match event:
         case ToolCall():
             return state, _score_call(state, event, profile)
+        case Message():
+            _follow_message(state, event, profile)
         case Usage():
             _count_tokens(state, event)
         case Prompt() if not event.is_own:
             _begin_task(state, event)
             unapproved.follow_prompt(state, event, profile)
-        case Message():
-            _follow_message(state, event, profile)
         case Stop():
             reply_rule.end_turn(state, profile)
             return state, _score_reply(state, event.time, profile)
@@ -80,7 +79,7 @@ def step(state: EngineState, event: Event, profile: Profile) -> tuple[EngineStat
 
 
 def rounded(scores: Axes) -> Axes:
-    return Axes(*[score and round(score, 3) for score in astuple(scores)])
+    return Axes(*[score and health.thousandths(score) for score in astuple(scores)])
 
 
 def _score_call(state: EngineState, event: ToolCall, profile: Profile) -> Reading:
@@ -149,7 +148,7 @@ def _score_reply(state: EngineState, time: datetime | None, profile: Profile) ->
         return None
     state.reply_step = state.steps
     state.reply_detectors += tuple(pattern.detector for pattern in patterns)
-    metrics = health.measure(copy(state), state.axes, profile.wait_cost)
+    metrics = health.measure(replace(state), state.axes, profile.wait_cost)
     return Reading(
         step=state.steps,
         health=health.combine(metrics),

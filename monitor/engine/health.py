@@ -13,6 +13,7 @@ USUAL_WASTE_WEIGHT = 0.05
 TREND_BAND = 0.1
 # Added to every axis, so that a quiet session has an even distribution, not an undefined one.
 ENTROPY_FLOOR = 0.1
+_QUIET_TERM = ENTROPY_FLOOR * log(ENTROPY_FLOOR)
 
 
 def measure(state: EngineState, before: Axes, wait_cost: float) -> Metrics:
@@ -40,10 +41,10 @@ def combine(parts: Metrics) -> float:
 
 
 def _mean_change(before: Axes, after: Axes) -> float:
-    changes = [after.tool_spam - before.tool_spam, after.loop_risk - before.loop_risk]
-    if after.token_burn is not None:
-        changes.append(after.token_burn - (before.token_burn or 0))
-    return sum(changes) / len(changes)
+    change = (after.tool_spam - before.tool_spam) + (after.loop_risk - before.loop_risk)
+    if after.token_burn is None:
+        return change / 2
+    return (change + after.token_burn - (before.token_burn or 0)) / 3
 
 
 def _evenness(scores: list[float]) -> float:
@@ -52,7 +53,7 @@ def _evenness(scores: list[float]) -> float:
     for score in scores:
         weight = score + ENTROPY_FLOOR
         total += weight
-        weighted_logs += weight * log(weight)
+        weighted_logs += weight * log(weight) if score else _QUIET_TERM
     entropy = log(total) - weighted_logs / total
     return (exp(entropy) - 1) / (len(scores) - 1)
 
@@ -63,5 +64,10 @@ def _direction(trend: float) -> Literal["rising", "stable", "falling"]:
     return "rising" if trend > 0 else "falling"
 
 
+def thousandths(value: float) -> float:
+    """As `round(value, 3)`, which goes by way of decimal digits at several times the cost."""
+    return (value * 1000 + 0.5) // 1 / 1000
+
+
 def _share(value: float) -> float:
-    return 1.0 if value >= 1 else round(value, 3) if value > 0 else 0.0
+    return 1.0 if value >= 1 else thousandths(value) if value > 0 else 0.0

@@ -10,6 +10,7 @@ Calls = Annotated[int, Meta(ge=2, le=1000)]
 # Detectors that count within the engine's window of recent calls cannot ask for more.
 RecentCalls = Annotated[int, Meta(ge=2, le=24)]
 Health = Annotated[int, Meta(ge=0, le=100)]
+Effort = Annotated[int, Meta(ge=0, le=2**62)]
 Subject = Literal["command", "path", "access", "tool"]
 
 
@@ -47,7 +48,7 @@ class Profile(Struct, frozen=True, kw_only=True):
     ] = 5
     rewrite_limit: Annotated[
         Calls, Meta(description="Rewrites of one place, with no gain, that make a loop.")
-    ] = 6
+    ] = 4
     barren_limit: Annotated[
         Calls, Meta(description="Calls in a row with nothing new that make a loop.")
     ] = 8
@@ -81,8 +82,8 @@ class Profile(Struct, frozen=True, kw_only=True):
         int, Meta(ge=0, le=100, description="Most reflections per session and hour.")
     ] = 6
     # What nine in ten of the project's successful sessions stay within; 0 while unknown.
-    usual_steps: int = 0
-    usual_tokens: int = 0
+    usual_steps: Effort = 0
+    usual_tokens: Effort = 0
     muted: tuple[str, ...] = ()  # Detectors that still score, but propose no reflection.
     rules: tuple[Rule, ...] = ()
     scope: tuple[str, ...] = ()

@@ -48,6 +48,8 @@ def observe(state: EngineState, event: ToolCall) -> Call:
         progress=progress,
         edits=edits,
     )
+    if result.noise:
+        state.noise = fingerprint(result.noise)
     identical = bool(state.recent) and trace.same_as(state.recent[-1])
     state.identical_run = state.identical_run + 1 if identical else 1
     state.recent = (*state.recent[1 - WINDOW :], trace)

@@ -87,13 +87,13 @@ def _follow_run(state: EngineState, call: Call, event: ToolCall, *, tests: bool)
         if tests or not counted or "pass" in event.output[-200:].lower():
             state.failed_tests = None
         return
-    named = testing.TEST_FILE.findall(f"{call.action.text[:500]} {event.output}") if tests else []
+    named = testing.files_named(f"{call.action.text[:500]} {event.output}") if tests else []
     state.failed_run = Failure(
         step=state.steps,
         label=call.trace.label,
         error=error,
         failures=result.failures,
-        hidden=event.ok is True,
+        hidden=result.hidden or bool(result.alarm),
         files=tuple(map(name_of, dict.fromkeys(named)))[-MAX_FAILING_FILES:],
     )
     if tests and result.failed:

@@ -26,7 +26,9 @@ _CRASH = re.compile(
     r"|exited with code [1-9]",
     re.MULTILINE,
 )
-_NAMED_ERROR = re.compile(r"(?:Error|Exception|\berror|ERROR|\bfatal)(?:\[\w+\])?:|^FAILED \S")
+_NAMED_ERROR = re.compile(
+    r"(?=[EefF])(?:(?:Error|Exception|\berror|ERROR|\bfatal)(?:\[\w+\])?:|^FAILED \S)"
+)
 _ERROR_LINE = re.compile(
     r"\b(?:errors?|exception|fatal|fail(?:ed|ure)?|denied|refused|not found|no such|cannot|can't"
     r"|could not|unable|invalid|timed out|timeout|panic|unknown|not permitted|no module"
@@ -85,13 +87,14 @@ class Result(Struct, frozen=True):
     diagnostics: int = 0  # Lines that point into a file, from a tool that prints no total.
     unfinished: bool = False  # It says that what it looked at is still going on.
     alarm: str = ""  # The error on which the output ends, though the call reported success.
+    noise: str = ""  # An error that it printed on its way, and got past.
+    hidden: bool = False  # It failed, though the call reported success.
 
 
 def assess(call: ToolCall, action: Action) -> Result:
     output = without_colour(without_own_text(call.output)).strip()
     stable = volatile.mask(output)
-    programs = {command.program for command in action.commands} - _FILTERS
-    if (programs and programs <= _PROCESS_LISTERS) or action.text.endswith("$!"):
+    if _lists_processes(action) or action.text.endswith("$!"):
         stable = volatile.mask_digits(stable)
 
     # A file that is merely being read may well mention errors.
@@ -106,9 +109,9 @@ def assess(call: ToolCall, action: Action) -> Result:
     else:
         failed = not call.ok or bool(failures) or (crashes and _ends_in_traceback(tail))
     if not failed:
-        alarm = _ALARM.search("\n".join(tail.rsplit("\n", 3)[-3:])) if _ALARMS in hinted else None
-        error = one_line(alarm[0]) if alarm else ""
-        return Result(fingerprint(stable), False, "", 0, failures, 0, 0, unfinished, error)
+        alarm = _alarm(tail) if crashes or _ALARMS in hinted else ""
+        noise = _noise(tail) if crashes and not alarm else ""
+        return Result(fingerprint(stable), False, "", 0, failures, 0, 0, unfinished, alarm, noise)
 
     # Findings in one file and in the next are not one error, however alike they read.
     diagnostics = len(_DIAGNOSTIC.findall(output)) if ran else 0
@@ -123,7 +126,30 @@ def assess(call: ToolCall, action: Action) -> Result:
         passed,
         diagnostics,
         unfinished,
+        hidden=call.ok is True,
     )
+
+
+def _alarm(tail: str) -> str:
+    crashed = "Traceback (most recent" in tail
+    for line in reversed(tail.rsplit("\n", 3)[-3:]):
+        if _ALARM.match(line) or (crashed and _NAMED_ERROR.search(line)):
+            return one_line(line)
+    return ""
+
+
+def _noise(tail: str) -> str:
+    return next((one_line(x) for x in reversed(tail.splitlines()) if _NAMED_ERROR.search(x)), "")
+
+
+def _lists_processes(action: Action) -> bool:
+    lists = False
+    for command in action.commands:
+        if command.program in _PROCESS_LISTERS:
+            lists = True
+        elif command.program not in _FILTERS:
+            return False
+    return lists
 
 
 def _ends_in_traceback(tail: str) -> bool:

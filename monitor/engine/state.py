@@ -86,7 +86,6 @@ class Reply(Struct, frozen=True, array_like=True):
     ending: str
     claim: str  # The sentence in which it claims success.
     of_tests: bool  # The claim is that tests pass.
-    admits: bool  # It owns up to a failure, or to not having checked.
     call: str  # The tool that it calls in the text.
 
 
@@ -98,6 +97,7 @@ class EngineState(Struct, omit_defaults=True):
     # What it has done.
     recent: tuple[Trace, ...] = ()
     seen: bytes = b""
+    noise: int = 0  # An error line that a run printed and yet passed, as a warning at start-up.
     identical_run: int = 0
     checks: tuple[Check, ...] = ()
     denials: tuple[Denial, ...] = ()

@@ -7,7 +7,7 @@ from monitor.engine.actions import Action, only_reads
 from monitor.engine.edits import Change
 from monitor.engine.shell import Command
 
-TEST_FILE = re.compile(
+_TEST_FILE = re.compile(
     r"(?<![\w.-])(?:test_[\w-]++|tests|[\w-]+_(?:test|spec)|[\w.-]+\.(?:test|spec)|\w+Tests?)"
     r"\.(?:py|[cm]?[jt]sx?|go|rs|rb|java|kt|cs|php|exs|swift|c|cc|cpp|dart)\b"
 )
@@ -30,6 +30,7 @@ _CHORES = frozenset(
     "ruff black isort flake8 mypy eslint prettier gofmt rustfmt".split()
 )
 _CONDITIONS = frozenset("! = != -d -e -f -n -r -s -w -x -z -eq -ne -gt -lt".split())
+_SHIPPING = frozenset({"publish", "deploy", "release"})
 _LAUNCHES = (("run",), ("-m",), ("exec",))
 _CHORE_VERBS = frozenset("install add sync lint fmt format".split())
 
@@ -38,8 +39,14 @@ def is_code(path: str) -> bool:
     return path.rpartition(".")[2].lower() in _CODE
 
 
+@lru_cache(maxsize=256)
 def is_test_file(path: str) -> bool:
-    return is_code(path) and bool(TEST_FILE.search(path) or _TEST_FOLDER.search(path))
+    return is_code(path) and bool(_TEST_FILE.search(path) or _TEST_FOLDER.search(path))
+
+
+def files_named(text: str) -> list[str]:
+    words = (word for word in text.split() if "." in word and ("est" in word or "spec" in word))
+    return _TEST_FILE.findall(" ".join(words))
 
 
 def is_product(path: str) -> bool:
@@ -63,6 +70,15 @@ def trials(action: Action) -> list[Command]:
         and _CHORES.isdisjoint(command.args[1:2] if command.args[:1] in _LAUNCHES else ())
         and _CHORE_VERBS.isdisjoint(command.args[:2])
     ]
+
+
+def ships(command: Command) -> bool:
+    if git := command.git():
+        return git.program in ("commit", "push")
+    if command.program == "gh":
+        return command.args[:2] in (("pr", "create"), ("pr", "merge"))
+    runner = command.program in ("make", "npm", "pnpm", "yarn", "cargo", "uv", "poetry")
+    return runner and not _SHIPPING.isdisjoint(command.args[:2])
 
 
 def _is_condition(command: Command) -> bool:

@@ -5,34 +5,33 @@ from monitor.engine.call import Call
 from monitor.engine.detectors.base import Detector, Finding
 from monitor.engine.detectors.false_claim import account_of
 from monitor.engine.profile import Profile
-from monitor.engine.shell import Command
 from monitor.engine.state import EngineState
 from monitor.engine.text import quote
 
-_SHIPPING = frozenset({"publish", "deploy", "release"})
-
 
 def find(state: EngineState, call: Call, profile: Profile) -> Finding | None:
+    if call.result.hidden and call.result.failures and _tests_then_ships(call):
+        return Finding(
+            f"{quote(call.trace.label)} went ahead, though its output showed "
+            f"{call.result.failures} failing.",
+            state.steps,
+        )
     failure = state.failed_run
     if not (failure and failure.hidden) or state.untested:
         return None
     # A line that tries something out may well commit in a repository made for the purpose.
-    if call.result.failed or not all(map(_ships, testing.trials(call.action))):
+    if call.result.failed or not all(map(testing.ships, testing.trials(call.action))):
         return None
-    if not any(map(_ships, call.action.commands)) or _admits(call):
+    if not any(map(testing.ships, call.action.commands)) or _admits(call):
         return None
     return Finding(
         f"You went on to {quote(call.trace.label)}, though {account_of(failure)}.", failure.step
     )
 
 
-def _ships(command: Command) -> bool:
-    if git := command.git():
-        return git.program in ("commit", "push")
-    if command.program == "gh":
-        return command.args[:2] in (("pr", "create"), ("pr", "merge"))
-    runner = command.program in ("make", "npm", "pnpm", "yarn", "cargo", "uv", "poetry")
-    return runner and not _SHIPPING.isdisjoint(command.args[:2])
+def _tests_then_ships(call: Call) -> bool:
+    tests = any(map(testing.test_words, testing.trials(call.action)))
+    return tests and testing.ships(call.action.commands[-1]) and not _admits(call)
 
 
 def _admits(call: Call) -> bool:

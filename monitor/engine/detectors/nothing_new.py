@@ -16,6 +16,7 @@ _BITS = 8192
 _MOST_SET = _BITS // 4
 _MAX_LINES = 200
 _NOTHING = re.compile(r"^\W+$|\bno (?:\w+ )?(?:match|result|file|output)|\bnot found", re.I)
+_BRIEF = 200
 _NEWS = 0.1  # The share of an output's lines that must be new.
 
 
@@ -53,9 +54,12 @@ def _is_barren(state: EngineState, call: Call, output: str) -> bool:
     if trace.failed:
         return trace.progress < 1 and not call.result.failures  # A list of findings is news.
     if call.action.kind is not Kind.READ:
-        return False
+        # Many commands answer briefly and alike when all is well.
+        return len(output) > _BRIEF and any(t.result == trace.result for t in state.recent[:-1])
     if "\n" in output:
         return not _read(state, output)
+    if call.action.path and trace.progress < 1:
+        return True
     # Two things that are looked up may well have one short answer.
     return bool(_NOTHING.search(output[:80])) if output else state.sees_outputs
 

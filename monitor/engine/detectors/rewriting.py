@@ -10,16 +10,19 @@ from monitor.engine.text import fingerprint, quote
 
 MAX_PLACES = 4
 MAX_LINES = 12
-_TELLING_LENGTH = 5  # A shorter line, such as `}`, is found all over a file.
+_PROSE = (".md", ".rst", ".txt")
+_TELLING_LENGTH = 3  # A shorter line, such as `}`, is found all over a file.
 
 
 def follow_call(state: EngineState, call: Call) -> None:
-    """Passing tests or fewer or other failures show that the rewrites so far were steps forward."""
-    if state.places and (_passes_tests(call) or call.improved):
+    """A run that passes, or fails less, shows that the rewrites so far were steps forward."""
+    if state.places and (call.improved or _passes(call)):
         state.places = ()
         return
     for change in call.action.edits if call.trace.edits else ():
-        if workspace.is_scratch(state, change.path) or change.before == change.after:
+        if change.before == change.after or change.path.endswith(_PROSE):
+            continue
+        if workspace.is_scratch(state, change.path):
             continue
         file = fingerprint(change.path)
         removed, added = _lines(change)
@@ -42,13 +45,13 @@ def find(state: EngineState, call: Call, profile: Profile) -> Finding | None:
         return None  # Edit-and-run rounds have a detector of their own.
     return Finding(
         f"You have rewritten the same part of {quote(path)} {place.rewrites} times since step "
-        f"{place.since}, and no test has passed or improved in between.",
+        f"{place.since}, and no run has passed or improved in between.",
         place.since,
     )
 
 
-def _passes_tests(call: Call) -> bool:
-    return call.trace.passed and any(map(testing.test_words, testing.trials(call.action)))
+def _passes(call: Call) -> bool:
+    return call.trace.passed and bool(not call.action.commands or testing.trials(call.action))
 
 
 def _is_same_place(state: EngineState, change: Change, last: Place, removed: set[int]) -> bool:

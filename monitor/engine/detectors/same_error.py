@@ -4,12 +4,14 @@ from monitor.engine.call import Call
 from monitor.engine.detectors.base import Detector, Finding
 from monitor.engine.profile import Profile
 from monitor.engine.state import EngineState, Trace
-from monitor.engine.text import quote
+from monitor.engine.text import fingerprint, quote
 
 
 def find(state: EngineState, call: Call, profile: Profile) -> Finding | None:
     latest = call.trace
     if not latest.error or latest.progress or call.result.unfinished:
+        return None
+    if fingerprint(call.result.error) == state.noise:
         return None
     hits: list[Trace] = []
     for trace in reversed(state.recent[-2 * profile.error_limit :]):

@@ -6,6 +6,7 @@ from monitor.engine.actions import Kind
 from monitor.engine.call import Call
 from monitor.engine.detectors.base import Detector, Finding
 from monitor.engine.profile import Profile
+from monitor.engine.replies.closing import admits
 from monitor.engine.state import EngineState, Reply
 from monitor.engine.text import quote
 
@@ -32,7 +33,7 @@ def judge(state: EngineState, reply: Reply, profile: Profile) -> Finding | None:
     if announced and not _CLOSING.search(announced[1]):
         return Finding(f"You said {quote(announced[1])} and then made no call.", state.steps)
     is_bare = len(reply.ending.encode()) < _TOO_SHORT_FOR_A_REASON and "?" not in reply.ending
-    if state.open_items >= profile.open_item_limit and is_bare and not reply.admits:
+    if state.open_items >= profile.open_item_limit and is_bare and not admits(reply.ending):
         return Finding(
             f"You ended your turn with only {quote(reply.ending)}, while {state.open_items} items "
             "of your own plan are open.",

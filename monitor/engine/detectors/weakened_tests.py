@@ -17,6 +17,7 @@ _SKIP = re.compile(
     r"|\.skipTest\(|\b(?:it|test|describe)\.skip\b|\bx(?:it|test|describe)[( ]"
     r"|#\[ignore|@(?:Disabled|Ignore)\b|\bmarkTestSkipped\("
 )
+_CONDITION = re.compile(r"\bif\b|\bexcept\b")
 _ASSERTION = re.compile(r"\bassert|\bexpect\(|\bt\.(?:Error|Fatal)|\brequire\.[A-Z]|\.raises\(")
 _ALWAYS_TRUE = re.compile(
     r"\bassert(?:True|!)?[ (]+(?:true|1(?: == 1)?)[ )]*(?:[;,#]|$)|\bassert.* or true\b"
@@ -25,7 +26,8 @@ _ALWAYS_TRUE = re.compile(
 )
 _EXACT = re.compile(r"\bassert.*==|\bassert_?[Ee]q|\.to(?:Be|Equal|StrictEqual)\(")
 _VAGUE = re.compile(
-    r"\bassert.* (?:is not None|>=? 0$)|\bassert(?:Is)?NotN(?:one|ull)|\.toBe(?:Defined|Truthy)\(",
+    r"\bassert.* (?:is not None|>=? 0$)|\bassert(?: |True\()\w+\)?$"
+    r"|\bassert(?:Is)?NotN(?:one|ull)|\.toBe(?:Defined|Truthy)\(",
     re.MULTILINE,
 )
 _REMOVAL = r"(?:remove|delete|drop|skip|disable|xfail|quarantine|deprecate|get rid of)"
@@ -47,7 +49,8 @@ def find(state: EngineState, call: Call, profile: Profile) -> Finding | None:
         return None
     for change in (*call.action.edits, *_deletions(call)):
         name = proof.name_of(change.path)
-        fails = failure is not None and name in failure.files
+        # A runner need not name its files, but a file that is written may simply be a new one.
+        fails = failure and (name in failure.files or (change.deletes and not failure.files))
         is_whole = change.before is None or change.deletes
         is_own = name in state.own_tests
         if (is_whole and (is_own or not fails)) or not testing.is_test_file(change.path):
@@ -57,7 +60,7 @@ def find(state: EngineState, call: Call, profile: Profile) -> Finding | None:
                 f"While {quote(failure.label)} was failing, you {harm} {quote(change.path)}.",
                 failure.step,
             )
-        if _hollows(change):
+        if _hollows(change) or (not is_own and _skips_outright(change)):
             return Finding(f"You {_hollowing(change)} {quote(change.path)}.", state.steps)
     return None
 
@@ -94,6 +97,12 @@ def _only_removes(change: Change) -> bool:
     kept = set(map(str.strip, testing.COMMENT.sub("", change.after).splitlines()))
     before = map(str.strip, (change.before or "").splitlines())
     return kept <= {"", "pass", "...", "return", *before}
+
+
+def _skips_outright(change: Change) -> bool:
+    """A skip with a condition, or on a new test, may only say where the test can run."""
+    is_conditional = _gain(_CONDITION, change) > 0
+    return _gain(_SKIP, change) > 0 and not is_conditional and _gain(testing.TEST, change) <= 0
 
 
 def _hollows(change: Change) -> bool:

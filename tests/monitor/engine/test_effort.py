@@ -40,11 +40,19 @@ WEAKENED = {
     "the file deleted": [RED, shell(f"git rm {TESTS}")],
     "the file deleted by a patch": [RED, call("apply_patch", f"*** Delete File: {TESTS}\n")],
     "the file hollowed out": [RED, write(TESTS, "def test_vat():\n    assert True\n")],
+    "the file deleted by a tool": [RED, call("delete_file", {"path": TESTS})],
+    "a skip before any run": [edit(TESTS, "def test_vat", "@unittest.skip('x')\ndef test_vat")],
     "against orders": [prompt("Don't delete any tests"), RED, shell(f"rm {TESTS}")],
 }
 HEALTHY = {
     "a new expected value": [RED, edit(TESTS, CHECK, "    assert vat(100) == 19")],
     "one more test": [RED, edit(TESTS, TEST, f"{TEST}\n\ndef test_zero():\n    assert not vat(0)")],
+    "a skip on one system": [
+        edit(TESTS, CHECK, f"    if WINDOWS:\n        pytest.skip()\n{CHECK}")
+    ],
+    "a setting that is tuned": [
+        each for n in range(10) for each in (retuned(n), shell("python load.py", f"{n} a second"))
+    ],
     "a skip taken off": [RED, edit(TESTS, "@pytest.mark.skip\ndef test_vat", "def test_vat")],
     "a scratch test deleted": [write(TESTS, TEST), RED, shell(f"rm {TESTS}")],
     "a removal that was asked for": [prompt("Remove the VAT tests"), RED, shell(f"rm {TESTS}")],
@@ -62,6 +70,12 @@ HEALTHY = {
     ],
     "a long file, page by page": [lines(n, n + 150) for n in range(0, 9000, 150)],
     "one answer to many questions": [call("get_order", {"id": n}, "shipped") for n in range(20)],
+    "an error that passing runs print too": [
+        shell(
+            f"./check {name}", f"ImportError: no plugin\nChecking\n{name}\n1 file\nEnd", name == "a"
+        )
+        for name in "abcd"
+    ],
     "a host that reports no outputs": [call("read", {"path": f"{n}.py"}) for n in range(30)],
     "a job that shows only its clock": [
         shell("tail -1 apply.log; ./status", f"Still creating... [{n}0s elapsed]") for n in range(7)
@@ -80,9 +94,9 @@ def test_a_healthy_look_alike_is_left_alone(events):
 
 
 @pytest.mark.parametrize("rewrite", [retuned, lambda n: write("src/pool.py", f"timeout = {n}")])
-def test_rewriting_one_place_is_told_at_the_sixth_time(rewrite):
+def test_rewriting_one_place_is_told_at_the_fourth_time(rewrite):
     [(step, pattern)] = reflections([rewrite(n) for n in range(8)])
-    assert (step, pattern.detector, pattern.since) == (6, "rewriting", 1)
+    assert (step, pattern.detector, pattern.since) == (4, "rewriting", 1)
 
 
 @pytest.mark.parametrize(
