@@ -56,5 +56,5 @@ def _origin(url: str) -> str:
     """As a browser writes it in the Origin header."""
     origin = url.strip().rstrip("/").lower()
     if not (match := _ORIGIN.fullmatch(origin)) or int(match[2] or 0) > 65535:
-        raise CognetiError("the server's URL must be http(s)://HOST[:PORT], with no path")
+        raise CognetiError("--url or COGNETI_URL must be http(s)://HOST[:PORT], with no path")
     return origin.removesuffix(":443" if origin.startswith("https:") else ":80")

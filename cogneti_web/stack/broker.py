@@ -7,6 +7,7 @@ read, and consumers are woken through a table that a crash of Postgres empties.
 # mypy: allow-untyped-calls
 
 import json
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -16,6 +17,9 @@ from django.conf import settings
 from django.db import InterfaceError, OperationalError, connection
 from kombu.transport import pgmq
 from pgmq import PGMQueue
+
+# Kombu hides this itself, but not from other threads.
+warnings.filterwarnings("ignore", r"list_queues\(\) now returns")
 
 
 class _DjangoPool:

@@ -36,9 +36,8 @@ def announce(listener: socket.socket, host: str, public_url: str) -> None:
     name = _LOOPBACK_OF_WILDCARD.get(address, host)
     name = f"[{name}]" if ":" in name else name
     home.remember_public_url(public_url)
-    home.remember_server_url(f"http://{name}:{port}")
-    if public_url:
-        os.environ["COGNETI_URL"] = public_url  # It wins over one that was set already.
+    home.remember_server_url(local_url := f"http://{name}:{port}")
+    os.environ["COGNETI_URL"] = public_url or local_url  # Another server may share the files.
     # With no public URL, there is no telling by which name the machine is known.
     any_name = address in _LOOPBACK_OF_WILDCARD and not public_url
     listed = os.environ.get("COGNETI_ALLOWED_HOSTS") or ("*" if any_name else "")
