@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 
-from tests.support.events import FAILING, read
+from tests.support.events import FAILING, read, usage
 from tests.support.programs import eventually
 
 STEPS = 3  # Of each agent, in one burst.
@@ -68,16 +68,16 @@ class Fleet:
 
     def check(self):
         """Every acknowledged event is stored once, and every text was told once."""
-        self._all(lambda agent: agent.report({"type": "message", "text": "Done."}))
-        self._all(lambda agent: agent.acknowledges and agent.report({"type": "session_end"}))
+        self._all(lambda agent: agent.report(usage(1)))
+        self._all(lambda agent: agent.acknowledges and agent.report(usage(1)))
         for agent in self.agents:
             events = self._of(agent, "own.key FROM monitor_event", "seq")
-            assert [key for (key,) in events] == agent.stored
+            assert [key for (key,) in events] == agent.stored, events
             texts = self._of(agent, "own.id, status, source FROM monitor_injection", "own.id")
-            assert sorted(agent.told) == [number for number, _, _ in texts]
+            assert sorted(agent.told) == [number for number, _, _ in texts], (agent.told, texts)
             assert {each[1] for each in texts} == {"delivered" if agent.acknowledges else "sent"}
             assert agent.number % 5 or "reflection" in {source for _, _, source in texts}
-            assert set(agent.statuses) <= {200, 503, "no reply"}
+            assert set(agent.statuses) <= {200, 503, "no reply"}, agent.statuses
 
     @property
     def failures(self):
