@@ -79,7 +79,7 @@ def cleaned(anchor: Anchor) -> Anchor:
 
 def _tidied(item: Any) -> Any:
     if not isinstance(item, dict):
-        return item
+        return storable(item) if isinstance(item, str) else item
     fields = {
         storable(key): storable(value) if isinstance(value, str) else value
         for key, value in item.items()

@@ -119,7 +119,7 @@ def test_otlp_in_both_encodings(agent, undone):
         kind = chance.choice([wire.JSON, wire.JSON, wire.PROTOBUF])
         body = spoiled(request, chance) if kind == wire.JSON else damaged(packed, chance)
         statuses.add(undone(body, spans.post, agent, body, kind).status_code)
-    assert statuses == {200, 400}
+    assert statuses - {415} == {200, 400}  # An empty body is sent with no content type.
 
 
 def test_stores_and_exports_of_facts(project, api, undone):
@@ -129,6 +129,7 @@ def test_stores_and_exports_of_facts(project, api, undone):
 
     _, export = undone(STORE, post, json.dumps(STORE))
     assert len(export["facts"]) == len(STORE)
+    assert undone("", post, json.dumps([{"data": {"claim": "A", "anchors": ["\ud800"]}}]))[0] == 200
     bodies = (spoiled(chance.choice([STORE, export]), chance) for chance in rounds(15, "facts"))
     assert {undone(body, post, body)[0] for body in bodies} <= {200, 400}
 
