@@ -47,6 +47,29 @@ with ready():
 """
 
 
+@pytest.fixture(autouse=True)
+def own_database(transactional_db, monkeypatch):
+    """Restoring drops tables, so it keeps away from the server that other tests share."""
+
+    def connect_to(name):
+        connection.close()
+        connection.close_pool()
+        connection.settings_dict["NAME"] = name
+
+    shared = connection.settings_dict["NAME"]
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT FROM pg_database WHERE datname = 'backups'")
+        if is_new := not cursor.rowcount:
+            cursor.execute("CREATE DATABASE backups")
+    monkeypatch.setenv("DATABASE_URL", make_conninfo(settings.DSN, dbname="backups"))
+    connect_to("backups")
+    try:
+        call_command("migrate" if is_new else "flush", interactive=False, verbosity=0)
+        yield
+    finally:
+        connect_to(shared)
+
+
 @pytest.fixture
 def saved(tmp_path, project, agent):
     agent.send(*healthy(3))
@@ -81,7 +104,7 @@ def test_a_backup_restores_into_an_empty_data_folder_with_identical_exports(
     deleted = project.sessions.create(key="deleted")
     last_id = deleted.pk
     deleted.delete()
-    path = tmp_path / "all.zip"
+    path, fresh_home["DATABASE_URL"] = tmp_path / "all.zip", ""
 
     cogneti("backup", path)
     cogneti("restore", path, env=fresh_home)
@@ -162,11 +185,12 @@ def test_restoring_overwrites_no_data(saved, tmp_path):
         restore(saved, tmp_path)
 
 
-def test_restoring_refuses_to_run_under_a_server(saved, tmp_path):
+def test_restoring_refuses_to_run_under_a_server(saved, tmp_path, monkeypatch):
+    monkeypatch.setenv("COGNETI_HOME", str(tmp_path / "other"))
     with sole_instance():
         assert "already running" in cogneti("restore", saved, check=False).stderr
-    elsewhere = {"COGNETI_HOME": str(tmp_path / "other"), "DATABASE_URL": settings.DSN}
-    assert "is in use" in cogneti("restore", saved, env=elsewhere, check=False).stderr
+    # This test's own connection stands for a server on another machine.
+    assert "is in use" in cogneti("restore", saved, check=False).stderr
 
 
 def test_a_file_that_cannot_be_restored_is_named_and_changes_nothing(saved):

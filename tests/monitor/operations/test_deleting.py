@@ -121,10 +121,10 @@ def test_a_deleted_project_leaves_only_a_line_in_the_audit_log(
 
     assert holders(folder) == set()
     after = store.rows()
-    assert {name for name in after if after[name] != before[name]} == {
-        "monitor_project",
-        "monitor_auditentry",
-    }
+    changed = {name for name in after if after[name] != before[name]}
+    # The workers of a server that other tests share go on reporting.
+    changed -= {"operations_job", "operations_process"}
+    assert changed == {"monitor_project", "monitor_auditentry"}
     assert str(AuditEntry.objects.get(project=None)).endswith("deleted the project shop")
     assert api.request("GET", "/project").status_code == 401
     assert not mirror.exists()
