@@ -1,10 +1,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from monitor.errors import CognetiError
+
+if TYPE_CHECKING:
+    from monitor.models import Project
 
 ProjectName = Annotated[str, typer.Option("--project", metavar="NAME", help="The project.")]
 
@@ -24,3 +27,27 @@ def database() -> Iterator[None]:
         raise CognetiError(" ".join(error.messages)) from error
     except OperationalError as error:
         raise CognetiError(f"the database failed: {str(error).splitlines()[0]}") from error
+
+
+def remote(url: str, token: str) -> tuple[str, str]:
+    """`--url` and `--token`, checked."""
+    from monitor.hosts.probing import checked_token, checked_url
+
+    url = checked_url(url)
+    if not token:
+        raise CognetiError("--url needs a token: give --token or set COGNETI_TOKEN")
+    return url, checked_token(token)
+
+
+def local_project(name: str, token: str) -> "Project":
+    """The one that is named, or else the token's, or else the default one."""
+    from monitor.access import token_find
+    from monitor.projects import DEFAULT_PROJECT, project_named
+
+    if name or not token:
+        return project_named(name or DEFAULT_PROJECT)
+    if found := token_find(token.strip()):
+        return found.project
+    raise CognetiError(
+        "the token is unknown or revoked here; give --project, or its server's --url"
+    )

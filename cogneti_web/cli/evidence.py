@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from cogneti_web.cli.common import database
+from cogneti_web.cli.common import database, local_project, remote
 from monitor.errors import CognetiError
 
 app = typer.Typer()
@@ -39,17 +39,10 @@ def outcome(
 
 def _local(name: str, token: str, branch: str, result: Outcome) -> int:
     with database():
-        from monitor.access import token_find
         from monitor.audit import COMMAND_LINE
         from monitor.evidence.outcomes import branch_report
-        from monitor.projects import DEFAULT_PROJECT, project_named
 
-        if name or not token:
-            project = project_named(name or DEFAULT_PROJECT)
-        elif found := token_find(token.strip()):
-            project = found.project
-        else:
-            raise CognetiError("the token is not known on this machine; give its server's --url")
+        project = local_project(name, token)
         marked = branch_report(project=project, branch=branch, outcome=result, actor=COMMAND_LINE)
         return len(marked)
 
@@ -59,16 +52,13 @@ def _remote(url: str, token: str, branch: str, result: Outcome) -> int:
 
     from monitor.cleaning.values import storable
     from monitor.engine.text import one_line
-    from monitor.hosts.probing import checked_token, checked_url
 
-    if not token:
-        raise CognetiError("--url needs a token: give --token or set COGNETI_TOKEN")
-    url = checked_url(url)
+    url, token = remote(url, token)
     try:
         reply = httpx.post(
             f"{url}/api/v1/outcomes",
             json={"branch": storable(branch), "outcome": result},
-            headers={"Authorization": f"Bearer {checked_token(token)}"},
+            headers={"Authorization": f"Bearer {token}"},
             timeout=_SECONDS,
             trust_env=url.startswith("https:"),  # As in the hooks.
         )

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from cogneti_web import home
-from monitor.errors import CognetiError
+from cogneti_web.cli.common import remote
 from monitor.hosts.connections import Connections
 
 app = typer.Typer()
@@ -33,12 +33,8 @@ def mcp(
         elif connections.targets():
             stdio.serve_nothing(folder)
             return
-    if url and not url.startswith(("http://", "https://")):
-        raise CognetiError(f"--url must start with http:// or https://, not {url!r}")
-    if url and not token:
-        raise CognetiError("--url needs a token: give --token or set COGNETI_TOKEN")
     if url:
-        stdio.serve(Relay(url, token.strip()), folder)
+        stdio.serve(Relay(*remote(url, token)), folder)
         return
     with stdio.Local(project=project or "default", secret=token.strip(), folder=folder) as local:
         if not token:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import httpx
 from pydantic import ValidationError
 
-from cogneti_web.cli.common import database
+from cogneti_web.cli.common import database, local_project, remote
 from monitor.errors import CognetiError
 from monitor.protocol.driver import Link, UnreachableError
 from monitor.protocol.exchange import Attempt, Begin, Order
@@ -20,22 +20,10 @@ if TYPE_CHECKING:
 @contextmanager
 def link_to(*, url: str, token: str, project: str) -> Iterator[Link]:
     if url:
-        if not url.startswith(("http://", "https://")):
-            raise CognetiError(f"--url must start with http:// or https://, not {url!r}")
-        if not (token.isascii() and token.isprintable() and token):
-            raise CognetiError("--url needs a token: give --token or set COGNETI_TOKEN")
-        yield _Remote(url.rstrip("/"), token)
+        yield _Remote(*remote(url, token))
         return
     with database():
-        from monitor.access import token_find
-        from monitor.projects import project_named
-
-        if project or not token:
-            yield _Local(project_named(project or "default"))
-        elif found := token_find(token):
-            yield _Local(found.project)
-        else:
-            raise CognetiError("the token is unknown or revoked; give --project, or connect again")
+        yield _Local(local_project(project, token))
 
 
 @dataclass
