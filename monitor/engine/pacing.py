@@ -1,5 +1,6 @@
 """Decides when a pattern becomes a reflection, so that the agent is told but not nagged."""
 
+from collections.abc import Iterator
 from datetime import datetime
 
 from monitor.engine.detectors import DETECTORS
@@ -25,7 +26,7 @@ def propose(
     state.episode = state.episode or state.steps
     # A reply belongs to the step before it, and a detector speaks once in a step.
     told = (state.reflection_detector,) if state.reflection_step == state.steps else ()
-    pattern = next((p for p in patterns if p.detector not in (*profile.muted, *told)), None)
+    pattern = next((p for p in _unmuted(patterns, profile) if p.detector not in told), None)
     if pattern is None:
         return None
     # A broken rule may not come up again, so the first one does not wait for the cooldown.
@@ -46,6 +47,17 @@ def propose(
     if news:
         state.episode_detectors += (pattern.detector,)
     return reflection
+
+
+def _unmuted(patterns: tuple[Pattern, ...], profile: Profile) -> Iterator[Pattern]:
+    """The ruts that follow a muted one are the same trouble in vaguer words."""
+    rut_is_muted = False
+    for pattern in patterns:
+        is_rut = DETECTORS[pattern.detector].lasting
+        if pattern.detector in profile.muted:
+            rut_is_muted |= is_rut
+        elif not (is_rut and rut_is_muted):
+            yield pattern
 
 
 def _cooling_down(state: EngineState, profile: Profile) -> bool:
