@@ -20,6 +20,8 @@ _FIRST_START = {
         "true",
     ),
 }
+# Adapters drop an injection whose id they have seen, and saw more after the backup was made.
+_IDS_SKIPPED = {"monitor_injection": 1_000_000}
 _FIRST_START_FILES = ("secret-key", "url", "public-url")
 
 
@@ -82,6 +84,6 @@ def _load(backup: Backup, models: layout.Tables) -> None:
                     copy.write(chunk)
             if table.last_id and (key := models[name]._meta.auto_field):
                 query = "SELECT setval(pg_get_serial_sequence(%s, %s), %s)"
-                cursor.execute(query, [name, key.column, table.last_id])
+                cursor.execute(query, [name, key.column, table.last_id + _IDS_SKIPPED.get(name, 0)])
         connection.check_constraints()
         cursor.execute(f"ANALYZE {layout.quoted(*models)}")

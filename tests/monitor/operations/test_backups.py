@@ -168,6 +168,16 @@ def test_an_earlier_releases_backup_replaces_a_first_start_and_migrates(project,
     assert restored == {"connections.json", "1.json"}
 
 
+def test_an_injection_after_a_restore_has_an_id_that_no_adapter_has_seen(agent, api, tmp_path):
+    agent.send(*healthy(1))
+    api.post("/sessions/s1/messages", {"text": "Before the backup."})
+    backup_create(path=tmp_path / "saved.zip", folder=tmp_path)
+    lost = api.post("/sessions/s1/messages", {"text": "After it."})
+    empty_the_store()
+    restore(tmp_path / "saved.zip")
+    assert api.post("/sessions/s1/messages", {"text": "After restoring."})["id"] > lost["id"]
+
+
 def test_restoring_overwrites_no_data(saved, tmp_path):
     with pytest.raises(CognetiError, match="already holds data"):
         restore(saved)
