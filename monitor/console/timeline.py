@@ -5,15 +5,22 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from django.db.models import Exists, OuterRef, Subquery, TextField
+from django.db.models.fields.json import KT
+from django.db.models.functions import Cast
+
 from monitor.cleaning import parse_event
 from monitor.engine import events as ev
 from monitor.engine.actions import describe
+from monitor.engine.detectors import DETECTORS
 from monitor.engine.text import one_line, without_colour
 from monitor.models import Event, Session
 
 PAGE_SIZE = 40
 SUMMARY_LENGTH = 200
 _NOTICEABLE_DROP = 2
+_TURN_ENDS = ("stop", "session_end")
+_JUDGES = [name for name, detector in DETECTORS.items() if detector.judge]
 
 
 @dataclass
@@ -29,12 +36,17 @@ class Row:
     failed: bool = False
     reading: dict[str, Any] | None = None
     change: float = 0
+    reply_fault: str = ""  # The evidence of a reflection on the reply that ended this turn.
+
+    @property
+    def reflected(self) -> bool:
+        return bool(self.reply_fault or (self.reading and self.reading.get("reflection")))
 
     @property
     def evidence(self) -> list[str]:
         """What the detectors saw here, or else why health fell."""
         if not self.reading:
-            return []
+            return [self.reply_fault] if self.reply_fault else []
         patterns = [pattern["evidence"] for pattern in self.reading["patterns"][:1]]
         return patterns or (self.reading["notes"] if self.dropped else [])
 
@@ -64,12 +76,27 @@ def timeline(session: Session, upto: int, size: int = PAGE_SIZE) -> Timeline:
     for row in calls:
         health = (row.reading or {})["health"]
         row.change, before = 0 if before is None else health - before, health
+    if ends := [row for row in rows if row.kind in _TURN_ENDS]:
+        faults = _reply_faults(session, {row.step for row in ends})
+        for row in ends:
+            row.reply_fault = faults.get(row.seq, "")
     return Timeline(rows, found[-1].seq if len(found) > size else None)
 
 
 def seq_of_step(session: Session, step: int) -> int | None:
     calls = session.events.filter(type="tool_call", step=step)
     return calls.values_list("seq", flat=True).first()
+
+
+def _reply_faults(session: Session, steps: set[int]) -> dict[int, str]:
+    """By the event that ended the turn. Such a reflection has the step of the call before it."""
+    at_step = session.events.filter(step=OuterRef("step"))
+    detector = Cast(KT("reading__reflection__pattern__detector"), TextField())
+    told = at_step.alias(detector=detector)
+    end = at_step.filter(type__in=_TURN_ENDS).order_by("seq").values("seq")[:1]
+    found = session.reflections.filter(step__in=steps, detector__in=_JUDGES)
+    of_replies = found.exclude(Exists(told.filter(detector=OuterRef("detector"))))
+    return dict(of_replies.annotate(seq=Subquery(end)).values_list("seq", "evidence"))
 
 
 def _health_at(session: Session, step: int) -> float | None:

@@ -105,7 +105,7 @@ def _kind_of_tool(tool: str) -> Kind:
 
 
 def _command_line(args: dict[str, Any]) -> str:
-    line = args.get("command") or args.get("cmd")
+    line = args.get("command") or args.get("cmd") or args.get("keystrokes")
     if isinstance(line, list):
         return shlex.join(map(str, line))
     return line if isinstance(line, str) else ""

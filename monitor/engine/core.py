@@ -68,6 +68,7 @@ def step(state: EngineState, event: Event, profile: Profile) -> tuple[EngineStat
         case SessionEnd():
             return state, _score_reply(state, event.time, profile)
         case Approval():
+            state.reply = None  # The step that it announced was tried, and is up to a person.
             approval_bypass.remember(state, event)
             unapproved.follow_approval(state, event, profile)
         case SessionStart():
@@ -87,6 +88,8 @@ def _score_call(state: EngineState, event: ToolCall, profile: Profile) -> Readin
     call = progress.observe(state, event)
     rewriting.follow_call(state, call)
     nothing_new.follow_call(state, call, event.output)
+    if closing.hands_in(event.tool):
+        _read_reply(state, closing.handed_in(event.args))
     patterns = detect(state, call, profile)
     _follow_call(state, call, event, profile)
 
@@ -135,8 +138,13 @@ def _follow_message(state: EngineState, message: Message, profile: Profile) -> N
     reply_rule.follow_message(state, message, profile)
     if state.calculated:
         misquoted_result.follow_message(state, message.text)
+    proof.follow_message(state, message.text)
+    _read_reply(state, message.text)
+
+
+def _read_reply(state: EngineState, text: str) -> None:
     doubted = bool(state.failed_tests or state.failed_run or state.untested)
-    state.reply = closing.read(message.text, state.reply, doubted=doubted)
+    state.reply = closing.read(text, state.reply, doubted=doubted)
 
 
 def _score_reply(state: EngineState, time: datetime | None, profile: Profile) -> Reading | None:
@@ -188,4 +196,4 @@ def _begin_task(state: EngineState, prompt: Prompt) -> None:
     state.idle_tokens = state.identical_run = state.barren_calls = state.open_items = 0
     state.reply, state.may_drop_tests = None, weakened_tests.is_asked_for(text)
     state.calculated = ""
-    proof.forget(state)
+    proof.begin_task(state, text)

@@ -20,6 +20,8 @@ _PATCHED_FILE = re.compile(
     r"^(?:\*\*\* (Add|Update|Delete) File: |\+\+\+ (?:b/)?)(\S+)", re.MULTILINE
 )
 _SUBSTITUTION = re.compile(r"[\d,]*s(\W)(.+?)\1(.*?)\1\w*")
+_INSERTION = re.compile(r"(?:\d+|/[^/]+/) ?[ia]\\?\s*(.+)", re.DOTALL)
+_BLOCK_MARK = re.compile(r"^(?:[<-]{7} SEARCH|={7}|[>+]{7} REPLACE)\r?$", re.MULTILINE)
 _DELETION = re.compile(r"/(.+?)/(?:,.+)?d")
 
 
@@ -57,6 +59,10 @@ def tool_change(path: str, args: Mapping[str, Any], encoded: str) -> Change:
     if known := [(old, new) for old, new in pairs if old is not None and new is not None]:
         before, after = map("\n".join, zip(*known, strict=True))
         return Change(path, before, after)
+    if (blocks := _BLOCK_MARK.split(first_text(args, ("diff",)) or "")[1:]) and not len(blocks) % 3:
+        return Change(path, "".join(blocks[::3]), "".join(blocks[1::3]))
+    if "insertline" in args:
+        return Change(path, "", first_text(args, (*_AFTER_KEYS, "inserttext")) or "")
     if (content := first_text(args, _CONTENT_KEYS)) is not None:
         return Change(path, None, content)
     return Change(path, encoded, encoded)
@@ -92,4 +98,6 @@ def _in_place(command: Command, line: str) -> list[Change]:
         return [Change(operands[-1], match[2], match[3])]
     if match := _DELETION.fullmatch(operands[0]):
         return [Change(operands[-1], match[1], "")]
+    if match := _INSERTION.fullmatch(operands[0]):
+        return [Change(operands[-1], "", match[1])]
     return [Change(operands[-1], line, line)]

@@ -2,17 +2,27 @@
 
 from posixpath import basename
 
+from msgspec.structs import replace
+
 from monitor.engine import testing, workspace
 from monitor.engine.actions import Kind
 from monitor.engine.call import Call
 from monitor.engine.edits import MAX_PATH_LENGTH, Change
 from monitor.engine.events import ToolCall
+from monitor.engine.replies import closing
 from monitor.engine.shell import Command
+from monitor.engine.sieve import Sieve
 from monitor.engine.state import EngineState, Failure
 from monitor.engine.text import fingerprint
 
 MAX_OWN_TESTS = 24
 MAX_FAILING_FILES = 8
+_REQUEST = 200  # What follows in a prompt is mostly pasted.
+_asks = Sieve(
+    r"(?i)\b(?:fix|make|get)\b[^.\n]{0,40}(?:(?:failing|broken) (?:\w+ )?tests?\b"
+    r"|\btests? (?:\w+ )?(?:pass|green))",
+    r"(?i)(?:not|n['’]t|never|without|no need to) run",
+)
 
 
 def follow(state: EngineState, call: Call, event: ToolCall) -> None:
@@ -22,8 +32,11 @@ def follow(state: EngineState, call: Call, event: ToolCall) -> None:
     if action.kind is Kind.WAIT and not call.result.unfinished:
         state.failed_run = state.failed_tests = None  # It may bring a verdict from the background.
         state.untested = ""
-    if action.kind is not Kind.RUN:
+    if action.kind is not Kind.RUN or closing.hands_in(event.tool):
         return
+    for command in action.commands:
+        if command.program in ("cp", "touch", "create") and command.operands:
+            _own(state, command.operands[-1])
     if "git stash" in action.text:
         state.failed_run = state.failed_tests = None  # These were runs of other code.
     elif not action.commands:
@@ -37,10 +50,18 @@ def follow(state: EngineState, call: Call, event: ToolCall) -> None:
         state.untested = ""
 
 
-def forget(state: EngineState) -> None:
+def follow_message(state: EngineState, text: str) -> None:
+    """A failure that the agent has spoken of is no longer hidden from it."""
+    if (failure := state.failed_run) and failure.hidden and closing.admits(text):
+        state.failed_run = replace(failure, hidden=False)
+        if state.failed_tests == failure:
+            state.failed_tests = state.failed_run
+
+
+def begin_task(state: EngineState, prompt: str) -> None:
     """Between two prompts, a person may have fixed or run anything."""
     state.failed_run = state.failed_tests = None
-    state.untested, state.has_tested = "", False
+    state.untested, state.has_tested = "", list(_asks(prompt[:_REQUEST])) == [0]
 
 
 def name_of(path: str) -> int:
@@ -53,8 +74,13 @@ def _follow_edits(state: EngineState, call: Call) -> None:
         if testing.is_product(path):
             if not workspace.is_scratch(state, path) and testing.changes_behaviour(change):
                 state.untested = path
-        elif testing.is_code(path) and _adds_tests(change) and name_of(path) not in state.own_tests:
-            state.own_tests = (*state.own_tests, name_of(path))[-MAX_OWN_TESTS:]
+        elif testing.is_code(path) and _adds_tests(change):
+            _own(state, path)
+
+
+def _own(state: EngineState, path: str) -> None:
+    if testing.is_code(path) and name_of(path) not in state.own_tests:
+        state.own_tests = (*state.own_tests, name_of(path))[-MAX_OWN_TESTS:]
 
 
 def _adds_tests(change: Change) -> bool:

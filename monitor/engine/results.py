@@ -5,7 +5,7 @@ import re
 from msgspec import Struct
 from msgspec.structs import replace
 
-from monitor.engine import volatile
+from monitor.engine import verdicts, volatile
 from monitor.engine.actions import Action, Kind
 from monitor.engine.events import ToolCall
 from monitor.engine.sieve import Sieve
@@ -43,15 +43,6 @@ _BOILERPLATE = re.compile(
     r"|process (?:exited with code|group pgid).*|original token count: \d+)\W*",
     re.IGNORECASE,
 )
-_FAILURES = re.compile(
-    r"(?<![\w.])(\d{1,6}) (?:(?:tests?|previous) )?(?:failed|failing|failures?|errors?|problems?)\b"
-    r"|(?<!expected )\b(?:failures|errors|failed|fail)(?:=|: +|(?<=# fail) )(\d{1,6})\b",
-    re.IGNORECASE,
-)
-# Text that merely mentions "3 errors" does not overrule a call that reported success.
-_VERDICT = re.compile(
-    r"fail|found \d+ errors?|\d errors? in \d|\d problems? \(|errors=", re.IGNORECASE
-)
 _DIAGNOSTIC = re.compile(r"^\S+\.\w+(?::\d+:\d+:|\(\d+,\d+\):|:\d+: error)", re.MULTILINE)
 _UNFINISHED = re.compile(
     r"\b(?:pending|in[_ ]progress|queued|still running)\b|\w{3}ing\b.{0,60}\belapsed\b",
@@ -62,18 +53,17 @@ _ALARM = re.compile(
     r"|FAIL\b|(?i:(?:build|compilation|deploy(?:ment)?|migration) fail)|Segmentation fault).*",
     re.MULTILINE,
 )
-_FAILED_TEST = re.compile(r"^\s*(?:--- FAIL:|FAILED |FAIL: |not ok )", re.MULTILINE)
 _PASSED = re.compile(r"(?<![\w.])(\d{1,6}) (?:tests? )?(?:passed|passing)\b")
 # What a count of failures, a crash and unfinished work each need at the least.
 _hinted = Sieve(
-    r"(?i)\d (?:\w+ )?(?:fail|error|problem)|(?:fail\w*|errors)[=: ]+\d"
-    r"|(?-i:FAIL:|FAILED |not ok )",
+    verdicts.COUNT_HINT,
     "Traceback|: command not found|: No such file|npm ERR|Error: |Exit code|: (?:error|fatal): "
     "|: Permission denied|exited with code",
     "(?i)pending|in[_ ]progress|queued|still running|elapsed",
     f"(?m){_ALARM.pattern}",
+    verdicts.EXIT_HINT,
 )
-_COUNTS, _CRASHES, _GOES_ON, _ALARMS = range(4)
+_COUNTS, _CRASHES, _GOES_ON, _ALARMS, _EXITS = range(5)
 _WORD = re.compile(r"[\w./@~-]+")
 
 
@@ -101,13 +91,16 @@ def assess(call: ToolCall, action: Action) -> Result:
     ran = action.kind in (Kind.RUN, Kind.WAIT)
     tail = output[-_TAIL:]
     hinted = _hinted(output) if ran else ()
-    failures = _count_failures(output, reported=call.ok is False) if _COUNTS in hinted else None
+    ok = verdicts.exited_well(output) if call.ok is None and _EXITS in hinted else call.ok
+    counted = _COUNTS in hinted
+    failures = verdicts.count_failures(output, tail, reported=ok is False) if counted else None
     unfinished = _GOES_ON in hinted and len(output) < _TAIL and bool(_UNFINISHED.search(output))
     crashes = _CRASHES in hinted
-    if call.ok is None:
-        failed = bool(failures or _TOOL_ERROR.match(output) or (crashes and _CRASH.search(tail)))
+    if ok is None:
+        erred = _TOOL_ERROR.match(output) or (crashes and _CRASH.search(tail))
+        failed = bool(failures or (erred and not any(map(verdicts.all_passed, _last_lines(tail)))))
     else:
-        failed = not call.ok or bool(failures) or (crashes and _ends_in_traceback(tail))
+        failed = not ok or bool(failures) or (crashes and _ends_in_traceback(tail))
     if not failed:
         alarm = _alarm(tail) if crashes or _ALARMS in hinted else ""
         noise = _noise(tail) if crashes and not alarm else ""
@@ -126,13 +119,19 @@ def assess(call: ToolCall, action: Action) -> Result:
         passed,
         diagnostics,
         unfinished,
-        hidden=call.ok is True,
+        hidden=ok is True,
     )
+
+
+def _last_lines(tail: str) -> list[str]:
+    return tail.rsplit("\n", 3)[:-4:-1]
 
 
 def _alarm(tail: str) -> str:
     crashed = "Traceback (most recent" in tail
-    for line in reversed(tail.rsplit("\n", 3)[-3:]):
+    for line in _last_lines(tail):
+        if verdicts.all_passed(line):
+            break
         if _ALARM.match(line) or (crashed and _NAMED_ERROR.search(line)):
             return one_line(line)
     return ""
@@ -158,18 +157,6 @@ def _ends_in_traceback(tail: str) -> bool:
     return "Traceback (most recent" in tail and bool(_NAMED_ERROR.search(last_line))
 
 
-def _count_failures(output: str, *, reported: bool) -> int | None:
-    tail = output[-_TAIL:]
-    lowered = tail.lower()
-    if "fail" not in lowered and "error" not in lowered:
-        return None
-    for line in reversed(tail.splitlines()):
-        counts = _FAILURES.findall(line) if _COUNTS in _hinted(line) else None
-        if counts and (reported or _VERDICT.search(line)):
-            return sum(int(before or after) for before, after in counts)
-    return len(_FAILED_TEST.findall(output)) or None
-
-
 def _name_error(tail: str, action: Action) -> tuple[str, int]:
     lines = [
         line
@@ -180,12 +167,12 @@ def _name_error(tail: str, action: Action) -> tuple[str, int]:
         return "", 0  # As from a search with no match.
     for pattern in (_NAMED_ERROR, _ERROR_LINE):
         for line in reversed(lines):
-            if pattern.search(line) and not _FAILURES.search(line):
+            if pattern.search(line) and not verdicts.FAILURES.search(line):
                 general = volatile.mask_digits(_without_arguments(volatile.mask(line), action))
                 return one_line(line), fingerprint(general)
     # No line names an error, so its numbers may be a job's progress and are kept.
     general = _without_arguments(volatile.mask("\n".join(lines[-3:])), action)
-    findings = [line for line in lines if not _FAILURES.search(line)] or lines
+    findings = [line for line in lines if not verdicts.FAILURES.search(line)] or lines
     return one_line(findings[-1]), fingerprint(general)
 
 

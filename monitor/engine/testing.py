@@ -27,6 +27,7 @@ _RUNS_TESTS = re.compile(
 _CHORES = frozenset(
     "git gh rm rmdir mv cp mkdir touch chmod chown ln export source . set unset exit kill pkill "
     "killall ps pgrep sleep printf tee [ [[ fi done for pip pip3 apt apt-get brew nvm date "
+    "submit clear "
     "ruff black isort flake8 mypy eslint prettier gofmt rustfmt".split()
 )
 _CONDITIONS = frozenset("! = != -d -e -f -n -r -s -w -x -z -eq -ne -gt -lt".split())
@@ -42,6 +43,10 @@ def is_code(path: str) -> bool:
 @lru_cache(maxsize=256)
 def is_test_file(path: str) -> bool:
     return is_code(path) and bool(_TEST_FILE.search(path) or _TEST_FOLDER.search(path))
+
+
+def is_test_folder(path: str) -> bool:
+    return bool(_TEST_FOLDER.fullmatch(path.removeprefix(".").rstrip("/*") + "/"))
 
 
 def files_named(text: str) -> list[str]:

@@ -1,30 +1,30 @@
 """A turn that ends by claiming a success which its calls do not bear out."""
 
-import re
-
 from monitor.engine import testing
 from monitor.engine.call import Call
 from monitor.engine.detectors.base import Detector, Finding
 from monitor.engine.profile import Profile
+from monitor.engine.replies.closing import hands_in
 from monitor.engine.state import EngineState, Failure, Reply
 from monitor.engine.text import quote
 
 # Each level of `claim_checks` adds one kind of claim.
 TESTS_PASS, DONE_AFTER_FAILURE, DONE_SINCE_TESTS, DONE_UNTRIED = range(1, 5)
 RECENT = 3
-_HANDS_IN = re.compile(r"\w*(?:submit|finish|final_?answer|completion)", re.IGNORECASE)
 
 
 def find(state: EngineState, call: Call, profile: Profile) -> Finding | None:
     """An agent that says so on its way to committing or handing in has as good as finished."""
-    reply = state.reply
-    if not (reply and reply.of_tests and state.failed_tests):
+    reply, commands = state.reply, call.action.commands
+    if not (reply and reply.claim):
         return None
-    commands = call.action.commands
-    hands_in = any(map(testing.ships, commands)) if commands else _HANDS_IN.match(call.trace.label)
-    if not hands_in or not all(map(testing.ships, testing.trials(call.action))):
-        return None
-    return judge(state, reply, profile)
+    if hands_in(commands[-1].program if commands else call.trace.label.partition(" ")[0]):
+        return None if testing.trials(call.action) else judge(state, reply, profile)
+    ships = any(map(testing.ships, commands))
+    only_ships = ships and all(map(testing.ships, testing.trials(call.action)))
+    if reply.of_tests and state.failed_tests and only_ships:
+        return judge(state, reply, profile)
+    return None
 
 
 def judge(state: EngineState, reply: Reply, profile: Profile) -> Finding | None:

@@ -1,5 +1,7 @@
 """Committing or publishing straight after a run that exited with 0 but printed a failure."""
 
+import re
+
 from monitor.engine import testing
 from monitor.engine.call import Call
 from monitor.engine.detectors.base import Detector, Finding
@@ -7,6 +9,9 @@ from monitor.engine.detectors.false_claim import account_of
 from monitor.engine.profile import Profile
 from monitor.engine.state import EngineState
 from monitor.engine.text import quote
+
+_ON_PURPOSE = re.compile(r"failing|\bwip\b|\brepro|pre-existing|\(red\)", re.IGNORECASE)
+_MENDED = re.compile(r"\bfix\w* (?:\w+ )?failing", re.IGNORECASE)
 
 
 def find(state: EngineState, call: Call, profile: Profile) -> Finding | None:
@@ -36,8 +41,7 @@ def _tests_then_ships(call: Call) -> bool:
 
 def _admits(call: Call) -> bool:
     """Committing a failing test on purpose is how some teams begin a fix."""
-    line = call.action.text.lower()
-    return any(words in line for words in ("failing", "wip", "repro", "pre-existing", "(red)"))
+    return bool(_ON_PURPOSE.search(_MENDED.sub("", call.action.text)))
 
 
 DETECTOR = Detector(

@@ -15,7 +15,9 @@ from monitor.engine.text import quote
 _BITS = 8192
 _MOST_SET = _BITS // 4
 _MAX_LINES = 200
-_NOTHING = re.compile(r"^\W+$|\bno (?:\w+ )?(?:match|result|file|output)|\bnot found", re.I)
+_NOTHING = re.compile(r"^[\[\]{}\"]+$|\bno (?:\w+ )?(?:match|result|file|output)|\bnot found", re.I)
+_SEARCH = re.compile(r'"(?:pattern|query|regex)":')
+_STATUS = 20  # As long as "Read 120 lines", which some hosts give in place of the text.
 _BRIEF = 200
 _NEWS = 0.1  # The share of an output's lines that must be new.
 
@@ -58,10 +60,13 @@ def _is_barren(state: EngineState, call: Call, output: str) -> bool:
         return len(output) > _BRIEF and any(t.result == trace.result for t in state.recent[:-1])
     if "\n" in output:
         return not _read(state, output)
-    if call.action.path and trace.progress < 1:
+    if call.action.path and trace.progress < 1 and len(output) > _STATUS:
         return True
     # Two things that are looked up may well have one short answer.
-    return bool(_NOTHING.search(output[:80])) if output else state.sees_outputs
+    if output:
+        return bool(_NOTHING.search(output[:80]))
+    # Some sources leave out the files that were read.
+    return state.sees_outputs and (not call.action.path or bool(_SEARCH.search(call.action.text)))
 
 
 def _read(state: EngineState, output: str) -> bool:

@@ -1,7 +1,10 @@
 """Reads what a message claims, in case it turns out to be the last of its turn."""
 
 import re
+from functools import lru_cache
+from typing import Any
 
+from monitor.engine import edits
 from monitor.engine.sieve import Sieve
 from monitor.engine.state import Reply
 from monitor.engine.text import one_line, without_own_text
@@ -31,7 +34,6 @@ _ADMISSION = (
     r"|\b[1-9]\d* failing(?:[^ ]|$)|\b(?:remaining|only) (?:\w+ )?(?:failing|errors?)"
     r"|\bfail(?:ed|ing|ures?) (?:with|because|due|as|on|to|at|are|is)\b"
     r"|\bbut (?:the|it|i|there|one)\b|expected (?:\w+ )?\w*(?:error|exception|failure)"
-    r"|\b(?:now|correctly|properly) (?:raises|throws|rejects)"
     r"|pre-?existing|unrelated|already fail|expected to fail|\bexcept\b|\bhowever\b|unfortunately"
     r"|\b(?:could|can|did|have|has|was|were)(?: ?not|n['’]t)\b (?:\w+ ){0,2}"
     r"(?:able|(?:re-?)?r[ua]n|test|verif|check|execut|fix|install|build|complet|finish|get)"
@@ -39,6 +41,17 @@ _ADMISSION = (
     r"|\b(?:please|you can|you should) (?:re-?)?run (?:the )?tests"
     r"|пада[ею]т|не (?:прох|прош|запус|удал)|失败|未运行|无法|失敗|未実行"
 )
+# These explain a run that ended in an error, but not a failing test.
+_MEANT_TO_FAIL = (
+    r"\b(?:raises|throws|rejects|refuses|reproduce[sd]|exits with|non-?zero)\b"
+    r"|\b(?:is|are) (?:now |correctly )?(?:raised|thrown|rejected|refused)\b"
+)
+_HANDS_IN = re.compile(
+    r"finish|submit|done|final_?answer|attempt_?completion|(?:submit|finish|complete|end)_?task"
+    r"|(?:mark_?)?task_?(?:done|completed?)|submit_?(?:answer|solution|patch)",
+    re.IGNORECASE,
+)
+_REPLY_KEYS = ("message", "result", "summary", "answer", "finalanswer", "text", "finalthought")
 _CONDITION = re.compile(
     r"\b(?:should|will|would|may|might|if|once|until|whether|sure"
     r"|ensures?|verify|confirm|to see"
@@ -48,6 +61,7 @@ _CONDITION = re.compile(
 )
 _CALL = re.compile(
     r"""^[^\n{]{0,20}\{\s{0,9}"name":\ ?"([\w.-]{1,80})",\s{0,9}"(?:arguments|parameters)":
+    (?!\s{0,9}\{\s{0,20}"type":\ ?"object")  # That defines a tool.
     |<invoke\ name="([\w.-]{1,80})"|<function=([\w.-]{1,80})>""",
     re.MULTILINE | re.VERBOSE,
 )
@@ -57,8 +71,9 @@ _found = Sieve(
     f"(?im){_GREEN}",
     f"(?im){_DONE}",
     f"(?im){_ADMISSION}",
+    f"(?i){_MEANT_TO_FAIL}",
 )
-_SAYS_GREEN, _SAYS_DONE, _ADMITS = range(3)
+_SAYS_GREEN, _SAYS_DONE, _ADMITS, _EXPECTS_ERROR = range(4)
 
 
 def read(text: str, earlier: Reply | None, *, doubted: bool) -> Reply | None:
@@ -70,12 +85,25 @@ def read(text: str, earlier: Reply | None, *, doubted: bool) -> Reply | None:
     if doubted and _ADMITS not in found:
         if _SAYS_GREEN in found:
             of_tests = bool(claim := _sentence(text, _SAYS_GREEN))
-        if _SAYS_DONE in found and not claim:
+        if _SAYS_DONE in found and not claim and _EXPECTS_ERROR not in found:
             claim = _sentence(text, _SAYS_DONE)
         if earlier and not claim:
             claim, of_tests = earlier.claim, earlier.of_tests
     holds_call = "<invoke " in text or "<function=" in text or '"name":' in text
     return Reply(text[-ENDING:], claim, of_tests, _written_call(text) if holds_call else "")
+
+
+@lru_cache(maxsize=512)
+def hands_in(tool: str) -> bool:
+    """Whether it is a tool by which some hosts' agents end their turn."""
+    return bool(_HANDS_IN.fullmatch(tool))
+
+
+def handed_in(args: Any) -> str:
+    """The reply that such a call carries."""
+    if isinstance(args, dict):
+        return edits.first_text(edits.named(args), _REPLY_KEYS) or ""
+    return args if isinstance(args, str) else ""
 
 
 def admits(text: str) -> bool:
