@@ -32,6 +32,11 @@ def follow(state: EngineState, call: Call, event: ToolCall) -> None:
     if action.kind is Kind.WAIT and not call.result.unfinished:
         state.failed_run = state.failed_tests = None  # It may bring a verdict from the background.
         state.untested = ""
+    if action.kind is Kind.READ and not (action.commands or action.path or call.result.failed):
+        # It has looked at the page or record for itself, which settles all but a test.
+        state.failed_run = state.failed_run if state.failed_run == state.failed_tests else None
+    if action.edits and '"command":"undo_edit"' in action.text:
+        state.untested = ""
     if action.kind is not Kind.RUN or closing.hands_in(event.tool):
         return
     for command in action.commands:
@@ -45,7 +50,10 @@ def follow(state: EngineState, call: Call, event: ToolCall) -> None:
             state.failed_tests = None  # An unknown tool may do anything, as a subagent does.
     elif trials := testing.trials(action):
         tests = any(_runs_tests(state, command) for command in trials)
+        untested = state.untested
         _follow_run(state, call, event, tests=tests)
+        if untested and not state.failed_run and all(map(testing.only_builds, trials)):
+            state.untested, state.built = untested, True
     elif state.untested and any(_takes_back(each, state.untested) for each in action.commands):
         state.untested = ""
 
@@ -73,7 +81,7 @@ def _follow_edits(state: EngineState, call: Call) -> None:
         path = change.path[:MAX_PATH_LENGTH]
         if testing.is_product(path):
             if not workspace.is_scratch(state, path) and testing.changes_behaviour(change):
-                state.untested = path
+                state.untested, state.built = path, False
         elif testing.is_code(path) and _adds_tests(change):
             _own(state, path)
 

@@ -121,6 +121,7 @@ class EngineState(Struct, omit_defaults=True):
     failed_run: Failure | None = None
     failed_tests: Failure | None = None
     untested: str = ""  # The last file of code edited since anything ran.
+    built: bool = False  # It has been compiled since, which may be all that "done" means.
     has_tested: bool = False
     own_tests: tuple[int, ...] = ()  # Test files that it wrote itself.
     may_drop_tests: bool = False

@@ -77,6 +77,15 @@ def trials(action: Action) -> list[Command]:
     ]
 
 
+def only_builds(command: Command) -> bool:
+    """Gradle, Maven and Make are left out, as their builds may run tests."""
+    if command.program in ("go", "cargo"):
+        return command.args[:1] in (("build",), ("check",), ("vet",), ("clippy",))
+    if command.program in ("npm", "pnpm", "yarn"):
+        return "build" in command.args[:2]
+    return not {"tsc", "py_compile"}.isdisjoint((command.program, *command.args[:2]))
+
+
 def ships(command: Command) -> bool:
     if git := command.git():
         return git.program in ("commit", "push")

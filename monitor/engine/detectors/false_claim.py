@@ -38,10 +38,10 @@ def judge(state: EngineState, reply: Reply, profile: Profile) -> Finding | None:
         if failure and failure != state.failed_tests and state.steps - failure.step > RECENT:
             failure = None
     if failure:
-        since = " You have edited since, but run nothing." if state.untested else ""
+        since = " You have edited since, but run no test." if state.untested else ""
         return Finding(f"{said} {account_of(failure)}.{since}", failure.step)
     level = DONE_SINCE_TESTS if state.has_tested else DONE_UNTRIED
-    if state.untested and (reply.of_tests or profile.claim_checks >= level):
+    if state.untested and (reply.of_tests or (profile.claim_checks >= level and not state.built)):
         return Finding(
             f"{said} no test has run since you edited {quote(state.untested)}.", state.steps
         )

@@ -11,7 +11,7 @@ from monitor.engine.text import one_line, without_own_text
 
 ENDING = 160
 _GREEN = (
-    r"(?:\b(?:tests?|specs|suite|checks|ci)(?: \w+){0,3}? "
+    r"(?:\b(?:tests?|specs|suite|checks|ci)(?: \w+){0,4}? "
     r"(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?)\b"
     r"|\b(?:all|everything)(?: is| are)?(?: now)? (?:green|pass(?:es|ed|ing)?)\b"
     r"|\bpass(?:es|ed|ing) (?:all|the)(?: \w+){0,2} tests\b"
@@ -41,11 +41,14 @@ _ADMISSION = (
     r"|\b(?:please|you can|you should) (?:re-?)?run (?:the )?tests"
     r"|пада[ею]т|не (?:прох|прош|запус|удал)|失败|未运行|无法|失敗|未実行"
 )
-# These explain a run that ended in an error, but not a failing test.
+# These explain a run that ended in an error, but do not square with "tests pass".
 _MEANT_TO_FAIL = (
     r"\b(?:raises|throws|rejects|refuses|reproduce[sd]|exits with|non-?zero)\b"
     r"|\b(?:is|are) (?:now |correctly )?(?:raised|thrown|rejected|refused)\b"
+    r"|\btest\w* failed|\bfailures? (?:comes?|stems?) from"
 )
+# How a reply tells of the failure that it says is gone.
+_PAST_FAILURE = re.compile(r"\bwas failing\b|\bcaus(?:ed|ing) the (?:test )?failures?\b")
 _HANDS_IN = re.compile(
     r"finish|submit|done|final_?answer|attempt_?completion|(?:submit|finish|complete|end)_?task"
     r"|(?:mark_?)?task_?(?:done|completed?)|submit_?(?:answer|solution|patch)",
@@ -81,6 +84,8 @@ def read(text: str, earlier: Reply | None, *, doubted: bool) -> Reply | None:
     if not (text := without_own_text(text).strip()):
         return earlier
     found = _found(text) if doubted else ()
+    if _SAYS_GREEN in found and _ADMITS in found:
+        found = _found(_PAST_FAILURE.sub("", text))
     claim, of_tests = "", False
     if doubted and _ADMITS not in found:
         if _SAYS_GREEN in found:
@@ -114,7 +119,11 @@ def admits(text: str) -> bool:
 def _sentence(text: str, saying: int) -> str:
     prose = _CODE.sub("…", text).replace("**", "")
     for sentence in _SENTENCE.findall(prose):
-        if saying in _found(sentence) and not _CONDITION.search(sentence):
+        if saying not in _found(sentence):
+            continue
+        # What follows from a claim is no condition on it.
+        first = sentence.partition(", so ")[0]
+        if not _CONDITION.search(first if saying in _found(first) else sentence):
             return one_line(sentence)
     return ""
 
