@@ -13,6 +13,7 @@ from memory.lens import handlers as lens
 from memory.skills import handlers as skills
 from monitor import outbox
 from monitor.alerts import degraded
+from monitor.batches import in_turn
 from monitor.cleaning import CleanEvent, clean_event
 from monitor.costs import budgets
 from monitor.errors import CognetiError
@@ -55,7 +56,8 @@ def receive(
     ack: Collection[int] | None = None,
     origin: Origin = Origin.LIVE,
 ) -> Reply:
-    cleaned, rejected = _clean(events)
+    with in_turn(events):
+        cleaned, rejected = _clean(events)
     inject: list[Injection] = []
     with transaction.atomic():
         ingested = events_ingest(project=project, events=cleaned, origin=origin)

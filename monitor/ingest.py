@@ -11,6 +11,7 @@ import msgspec
 from django.utils import timezone
 
 from monitor import engine_states, live, reflections, search, store, summary
+from monitor.batches import in_turn
 from monitor.cleaning import CleanEvent
 from monitor.costs.spend import Spending
 from monitor.engine import Profile, Reading, step
@@ -87,31 +88,41 @@ class _SessionIngest:
         self.state = engine_states.state_load(session)
         self.profile = msgspec.convert(session.profile, Profile) if session.profile else None
         self.stored_profile = self.profile
+        self.muted = tuple(sorted({*session.muted, *session.project.muted}))
+        self.rows: list[store.EventRow] = []
+        self.readings: list[Reading] = []
 
     def run(self, events: list[CleanEvent]) -> SessionUpdate:
         session, update = self.session, SessionUpdate(self.session, self.session.state)
-        rows, readings, before = [], [], store.SESSIONS.snapshot(session)
+        before = store.SESSIONS.snapshot(session)
         ledger = Ledger(store.events_known(session, {e.event.id for e in events if e.event.id}))
-        for clean in events:
-            if _was_pruned(session, clean.event) or (tokens := ledger.admit(clean.event)) is None:
-                continue
-            self._summarise(clean.event, tokens)
-            profile = self._profile_for(clean)
-            self.state, reading = step(self.state, clean.event, profile)
-            readings.append(reading)
-            if not isinstance(clean.event, ev.ToolCall):
-                reading = None  # The end of a turn may bring a reflection, but is no step.
-            if reading:
-                summary.record_reading(session, reading)
-            rows.append(self._row(clean, reading, None if profile == self.profile else profile))
-            self.profile = profile
-            update.scored.append(Scored(clean.event, reading, tokens))
-        if rows:
+        with in_turn(events):
+            update.scored = [
+                self._score(clean, tokens)
+                for clean in events
+                if not _was_pruned(session, clean.event)
+                and (tokens := ledger.admit(clean.event)) is not None
+            ]
+        if update.scored:
             self._conclude()
-            store.events_store(session, rows, since=before)
+            store.events_store(session, self.rows, since=before)
             self.spending.save()
-            reflections.follow_readings(session, [*filter(None, readings)], imported=self.importing)
+            reflections.follow_readings(session, self.readings, imported=self.importing)
         return update
+
+    def _score(self, clean: CleanEvent, tokens: Tokens) -> Scored:
+        self._summarise(clean.event, tokens)
+        profile = self._profile_for(clean)
+        self.state, reading = step(self.state, clean.event, profile)
+        if reading:
+            self.readings.append(reading)
+            if isinstance(clean.event, ev.ToolCall):
+                summary.record_reading(self.session, reading)
+            else:
+                reading = None  # The end of a turn may bring a reflection, but is no step.
+        self.rows.append(self._row(clean, reading, None if profile == self.profile else profile))
+        self.profile = profile
+        return Scored(clean.event, reading, tokens)
 
     def _summarise(self, event: ev.Event, tokens: Tokens) -> None:
         session = self.session
@@ -133,13 +144,12 @@ class _SessionIngest:
         if clean.profile:
             return clean.profile
         name, project, current = self.session.profile_name, self.session.project, self.profile
-        muted = tuple(sorted({*self.session.muted, *project.muted}))
         if current and current.name == name:
-            up_to_date = (current.version, current.muted) == (project.profile_version, muted)
+            up_to_date = (current.version, current.muted) == (project.profile_version, self.muted)
             # An imported export keeps the profile that it recorded.
             if up_to_date or self.importing:
                 return current
-        return msgspec.structs.replace(project.profile(name), muted=muted)
+        return msgspec.structs.replace(project.profile(name), muted=self.muted)
 
     def _row(
         self, clean: CleanEvent, reading: Reading | None, profile: Profile | None

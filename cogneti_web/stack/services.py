@@ -1,5 +1,6 @@
 """`python -m cogneti_web.stack.services NAME` runs a child of the supervisor or of a worker."""
 
+import gc
 import json
 import os
 import socket
@@ -21,6 +22,7 @@ WITH_BEAT = "beat"
 def web(descriptor: str, sandbox_seconds: str = "0") -> None:
     """Waits up to `sandbox_seconds` for a worker that was started at the same time."""
     import uvicorn
+    from django.urls import resolve
 
     config = uvicorn.Config(
         "cogneti_web.asgi:application",
@@ -33,6 +35,9 @@ def web(descriptor: str, sandbox_seconds: str = "0") -> None:
         forwarded_allow_ips=os.environ.get("COGNETI_TRUSTED_PROXIES") or "127.0.0.1,::1",
     )
     config.load()
+    resolve("/healthz")  # Or the first hook would wait a second for the routes to be imported.
+    gc.freeze()  # What is loaded by now stays, so collections need not walk it.
+    gc.set_threshold(20_000)
     if seconds := int(sandbox_seconds):
         _await_sandbox(seconds)
     uvicorn.Server(config).run([socket.socket(fileno=int(descriptor))])
