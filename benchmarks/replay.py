@@ -1,4 +1,4 @@
-"""CPU time of `cogneti replay`, start-up and cleaning included, against only unzipping and parsing.
+"""`cogneti replay`, start-up and cleaning included, against only unzipping and parsing.
 
 uv run python -m benchmarks.replay CORPUS/*.jsonl.gz
 """
@@ -32,7 +32,9 @@ def cpu_seconds():
 
 def main(files):
     actions = {"replay": lambda: replay(files), "parse": lambda: parse(files)}
-    seconds = medians(actions, rounds=5, clock=cpu_seconds)
+    used = medians(actions, rounds=3, clock=cpu_seconds)
+    print(f"Processor seconds on all cores: {used['replay']:.3g} / {used['parse']:.3g}")
+    seconds = medians(actions, rounds=5)
     return report("Replay against parsing, in seconds", seconds["replay"], seconds["parse"], 10)
 
 

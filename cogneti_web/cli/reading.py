@@ -34,18 +34,20 @@ class Reading:
             self._say(f"Found {counted(len(files), 'file')} of {host}.")
         if not (paths or discovered):
             raise CognetiError(f"found no logs of any agent host under {Path.home()}")
-        self._sources = sources(paths, chain(*discovered.values()))
+        self.sources = sources(paths, chain(*discovered.values()))
 
     def files(self, verb: str) -> Iterator[Iterator[CleanEvent]]:
         """The events of each file."""
         is_terminal = self._console.is_terminal
         with Progress(console=self._console, transient=True, disable=not is_terminal) as progress:
-            task = progress.add_task(verb, total=sum(source.size for source in self._sources))
+            task = progress.add_task(verb, total=sum(source.size for source in self.sources))
             reporter = Reporter(self._warn, lambda count: progress.advance(task, count))
-            for number, source in enumerate(self._sources, 1):
+            done = 0
+            for number, source in enumerate(self.sources, 1):
                 if not is_terminal and source.size > _SLOW_FROM_BYTES:
-                    self._say(f"{verb} {source.path} ({number} of {len(self._sources)})")
+                    self._say(f"{verb} {source.path} ({number} of {len(self.sources)})")
                 yield self._events(source, reporter)
+                progress.update(task, completed=(done := done + source.size))
 
     def conclude(self) -> None:
         if self._skipped > MAX_WARNINGS:

@@ -1,6 +1,5 @@
 import json
 import sys
-from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +11,8 @@ from monitor.cleaning.values import storable
 from monitor.engine import PROFILES
 from monitor.engine.text import one_line
 from monitor.errors import CognetiError
-from monitor.trajectories import replay as replaying
+from monitor.trajectories.parallel import replay_files
+from monitor.trajectories.replay import Replay
 
 Files = Annotated[
     list[Path] | None,
@@ -36,8 +36,8 @@ def replay(
     if profile and profile not in PROFILES:
         raise CognetiError(f"there is no profile {profile!r}; choose {' or '.join(PROFILES)}")
     reading = Reading(files or [], discover=discover)
-    events = chain.from_iterable(reading.files("Scoring"))
-    for session in replaying.replay(events, PROFILES.get(profile)):
+    for session in replay_files(reading.sources, reading.files("Scoring"), PROFILES.get(profile)):
+        reading.has_events = True
         print(json.dumps(session.summary()) if as_json else _describe(session))
     reading.conclude()
 
@@ -76,7 +76,7 @@ def export(session: str, project: ProjectName = "default") -> None:
         sys.stdout.writelines(trajectory(found))
 
 
-def _describe(session: replaying.Replay) -> str:
+def _describe(session: Replay) -> str:
     reading = session.reading
     score = f"health {reading.health:.0f}, {reading.state}" if reading else "not scored"
     name = one_line(session.session, 200) + (

@@ -1,6 +1,6 @@
 """Scores events with no database."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
@@ -65,13 +65,16 @@ class Replay:
         }
 
 
-def replay(events: Iterable[CleanEvent], profile: Profile | None = None) -> list[Replay]:
+def replay(
+    events: Iterable[CleanEvent], profile: Profile | None = None, earlier: Mapping[str, Replay] = {}
+) -> list[Replay]:
+    """The sessions that the events belong to. Those among `earlier` go on from where they were."""
     sessions: dict[str, Replay] = {}
     unread = iter(events)
     while batch := list(islice(unread, _BATCH)):
         for clean in batch:
             key = clean.event.session
             if key not in sessions:
-                sessions[key] = Replay(key, forced=profile)
+                sessions[key] = earlier.get(key) or Replay(key, forced=profile)
             sessions[key].feed(clean)
     return list(sessions.values())
