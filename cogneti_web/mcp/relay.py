@@ -7,6 +7,9 @@ from mcp import types
 
 from monitor.errors import CognetiError
 
+_LIST_SECONDS = 10  # A host does not start its agent until it has the list.
+_CALL_SECONDS = 120
+
 
 class NotServedError(CognetiError):
     """The request was not carried out, so it is safe to make it elsewhere."""
@@ -20,13 +23,13 @@ class Relay:
         self.token = token
 
     def list(self) -> types.ListToolsResult:
-        return types.ListToolsResult.model_validate(self._ask("tools/list", {}))
+        return types.ListToolsResult.model_validate(self._ask("tools/list", {}, _LIST_SECONDS))
 
     def call(self, params: types.CallToolRequestParams) -> types.CallToolResult:
         sent = {"name": params.name, "arguments": params.arguments or {}, "_meta": params.meta}
-        return types.CallToolResult.model_validate(self._ask("tools/call", sent))
+        return types.CallToolResult.model_validate(self._ask("tools/call", sent, _CALL_SECONDS))
 
-    def _ask(self, method: str, params: dict[str, Any]) -> Any:
+    def _ask(self, method: str, params: dict[str, Any], seconds: int) -> Any:
         try:
             response = httpx.post(
                 f"{self.url}/mcp",
@@ -35,7 +38,7 @@ class Relay:
                     "Authorization": f"Bearer {self.token}",
                     "Accept": "application/json, text/event-stream",
                 },
-                timeout=httpx.Timeout(120, connect=5),
+                timeout=httpx.Timeout(seconds, connect=5),
                 trust_env=httpx.URL(self.url).host not in ("127.0.0.1", "localhost", "::1"),
             )
             if response.status_code == httpx.codes.UNAUTHORIZED:
