@@ -64,6 +64,10 @@ def requests():
         ("/skills", skill | {"task": LONG * 2}, "20,000"),
         ("/skills", skill | {"solution": LONG * 20}, "200,000"),
         ("/artifacts", {"text": LONG * 500}, "5,000,000"),
+        ("/protocol", {"text": LONG * 3}, "30,000"),
+        ("/protocol", {"text": "Any", "rules": [{"text": "No", "pattern": "a"}] * 50_000}, "50"),
+        ("/protocol", {"text": "Any", "rules": [{"text": "No", "pattern": LONG}]}, "1,000"),
+        ("/sessions/s1/rounds", {"findings": 0, "notes": LONG}, "10,000"),
     ):
         yield f"/api/v1{path}", json.dumps(body), {}, limit
 
@@ -86,7 +90,8 @@ def test_the_server_refuses_what_is_past_each_limit(server, api):
         with capped(web):
             for path, body, headers, limit in requests():
                 before = web.cpu_times().user
-                reply = client.post(path, content=body, headers=headers)
+                method = "PUT" if path.endswith("/protocol") else "POST"
+                reply = client.request(method, path, content=body, headers=headers)
                 assert reply.status_code in (400, 413, 422), (path, limit, reply.text[:300])
                 assert limit.replace(",", "") in reply.text.replace(",", ""), (path, reply.text)
                 assert web.cpu_times().user - before < CPU_SECONDS
@@ -118,6 +123,10 @@ def test_replay_refuses_an_endless_line_or_document(tmp_path):
 
 def test_the_lens_refuses_an_endless_file():
     assert "limit of 16 MiB" in refusal("lens", "import", "/dev/zero")
+
+
+def test_facts_refuse_an_endless_file(server, project):
+    assert "limit of 128 MiB" in refusal("facts", "import", "/dev/zero", "--project", project)
 
 
 def test_restore_refuses_an_endless_row(tmp_path):
