@@ -111,7 +111,7 @@ def _is_rerun(state: EngineState, trace: Trace) -> bool:
 def _remember(state: EngineState, value: int) -> bool:
     """Whether `value` is among the latest fingerprints, which it then joins."""
     packed = value.to_bytes(_FINGERPRINT_BYTES)
-    known = packed in state.seen
+    known = state.seen.find(packed) >= 0  # `in` first tries it as a number, which costs more.
     if not known:
         state.seen = (state.seen + packed)[-_REMEMBERED_BYTES:]
     return known

@@ -73,7 +73,7 @@ def begin_task(state: EngineState, prompt: str) -> None:
 
 
 def name_of(path: str) -> int:
-    return fingerprint(basename(path))
+    return fingerprint(path.rpartition("/")[2])
 
 
 def _follow_edits(state: EngineState, call: Call) -> None:

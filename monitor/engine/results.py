@@ -109,7 +109,7 @@ def assess(call: ToolCall, action: Action) -> Result:
     # Findings in one file and in the next are not one error, however alike they read.
     diagnostics = len(_DIAGNOSTIC.findall(output)) if ran else 0
     error, error_identity = _name_error(tail, replace(action, text="") if diagnostics else action)
-    passed = int(counts[-1]) if ran and (counts := _PASSED.findall(tail)) else 0
+    passed = int(counts[-1]) if ran and "pass" in tail and (counts := _PASSED.findall(tail)) else 0
     return Result(
         fingerprint(stable),
         True,

@@ -91,4 +91,4 @@ def hop(state: EngineState, path: str) -> float:
 
 
 def _folder(state: EngineState, path: str) -> int:
-    return fingerprint(posixpath.dirname(absolute(state, path)))
+    return fingerprint(absolute(state, path).rpartition("/")[0])
