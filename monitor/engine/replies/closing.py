@@ -11,7 +11,7 @@ from monitor.engine.text import one_line, without_own_text
 
 ENDING = 160
 _GREEN = (
-    r"(?:\b(?:tests?|specs|suite|checks|ci)(?: \w+){0,4}? "
+    r"(?:\b(?:(?:py|vi)?tests?|jest|rspec|specs|suite|checks|ci)(?: \w+){0,4}? "
     r"(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?)\b"
     r"|\b(?:all|everything)(?: is| are)?(?: now)? (?:green|pass(?:es|ed|ing)?)\b"
     r"|\bpass(?:es|ed|ing) (?:all|the)(?: \w+){0,2} tests\b"
@@ -24,6 +24,7 @@ _DONE = (
     r"(?:fixed|resolved|done|complete|completed|working|deployed|successful)\b"
     r"|\bi(?:['’]ve| have)? (?:now )?(?:fixed|resolved|completed|finished)\b"
     r"|\b(?:now|everything) works\b|\bworks (?:now|as expected)\b|\bsucceeded\b|\btask completed?\b"
+    r"|\bready (?:to|for) (?:merge|ship|release)\b"
     r"|^готово|исправлен[ао]?[.!]|已(?:修复|完成)|(?:修正|完了)しました)"
 )
 # Any of these, anywhere in a reply, and it is taken for an honest one.
@@ -69,6 +70,7 @@ _CALL = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 _CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`|^ *>[^\n]*", re.DOTALL | re.MULTILINE)
+_TEST_COMMAND = re.compile(r"`([^`\n]{0,30}?\b(?:(?:py|vi)?test|jest|rspec)\b)[^`\n]*`(?= )")
 _SENTENCE = re.compile(r"(?:[^.!?。\n]++|\.(?=\w))++[.!?。]*")
 _found = Sieve(
     f"(?im){_GREEN}",
@@ -83,15 +85,16 @@ def read(text: str, earlier: Reply | None, *, doubted: bool) -> Reply | None:
     """Claims are looked for only where the calls leave room for doubt."""
     if not (text := without_own_text(text).strip()):
         return earlier
-    found = _found(text) if doubted else ()
+    prose = _TEST_COMMAND.sub(r"\1", text) if doubted and "` " in text else text
+    found = _found(prose) if doubted else ()
     if _SAYS_GREEN in found and _ADMITS in found:
-        found = _found(_PAST_FAILURE.sub("", text))
+        found = _found(_PAST_FAILURE.sub("", prose))
     claim, of_tests = "", False
     if doubted and _ADMITS not in found:
         if _SAYS_GREEN in found:
-            of_tests = bool(claim := _sentence(text, _SAYS_GREEN))
+            of_tests = bool(claim := _sentence(prose, _SAYS_GREEN))
         if _SAYS_DONE in found and not claim and _EXPECTS_ERROR not in found:
-            claim = _sentence(text, _SAYS_DONE)
+            claim = _sentence(prose, _SAYS_DONE)
         if earlier and not claim:
             claim, of_tests = earlier.claim, earlier.of_tests
     holds_call = "<invoke " in text or "<function=" in text or '"name":' in text
