@@ -8,10 +8,13 @@ from django.utils import timezone
 
 from monitor import limits, live, rows
 from monitor.errors import CognetiError
+from monitor.evidence.arms import arm_confirm
 from monitor.models import Injection, Project, Session, Source, Status
 
 REPLACED = "A newer one replaced it."
 ONLY_OBSERVED = "This session is only observed."
+HELD_OUT = "The session is in the control group."
+_BY_DETECTORS = (Source.REFLECTION, Source.SKILL)
 # Advice about a moment goes stale; what a person wrote keeps until the agent is back.
 LIFETIMES = {
     Source.OPERATOR: timedelta(hours=24),
@@ -95,10 +98,10 @@ def injections_claim(
     room = dict.fromkeys(by_id, limits.INJECTED_LENGTH)
     claimed = []
     for injection in sorted(waiting, key=lambda each: (Source.values.index(each.source), each.pk)):
-        if len(injection.text) > room[injection.session_id]:
-            continue
-        room[injection.session_id] -= len(injection.text)
         session = injection.session = by_id[injection.session_id]
+        if _is_withheld(injection) or len(injection.text) > room[session.pk]:
+            continue
+        room[session.pk] -= len(injection.text)
         claimed.append(injection)
         if injection.status == Status.QUEUED:
             injection.status, injection.batch = Status.SENT, batch
@@ -106,6 +109,19 @@ def injections_claim(
             injection.save(update_fields=["status", "batch", "sent_at", "sent_step"])
             live.sessions_changed(session.project_id, [session.pk])
     return claimed
+
+
+def _is_withheld(injection: Injection) -> bool:
+    """Since it was queued, its session may have turned out to belong to a held-out family."""
+    if injection.status != Status.QUEUED or injection.source not in _BY_DETECTORS:
+        return False
+    session = injection.session
+    arm_confirm(session)
+    if session.held_out:
+        injection.status, injection.reason = Status.WITHHELD, HELD_OUT
+        injection.save(update_fields=["status", "reason"])
+        live.sessions_changed(session.project_id, [session.pk])
+    return session.held_out
 
 
 def injections_expire() -> None:

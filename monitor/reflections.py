@@ -6,10 +6,21 @@ from django.urls import reverse
 
 from monitor import live, outbox
 from monitor.alerts import session_alert
+from monitor.cleaning import parse_event
 from monitor.engine import Reading, wording
 from monitor.engine.detectors import DETECTORS
 from monitor.engine.reading import Reflection as Proposal
-from monitor.models import Activity, AlertKind, Mode, Project, Reflection, Session, Source, Status
+from monitor.models import (
+    Activity,
+    AlertKind,
+    Injection,
+    Mode,
+    Project,
+    Reflection,
+    Session,
+    Source,
+    Status,
+)
 
 _RUTS = [name for name, detector in DETECTORS.items() if detector.lasting]
 IGNORED_TO_ALERT = 2
@@ -18,8 +29,7 @@ IGNORED_TO_ALERT = 2
 def follow_readings(session: Session, readings: list[Reading], *, imported: bool) -> None:
     for each in readings:
         if each.reflection and imported:
-            ignored = each.reflection.earlier
-            _store(session, each.step, each.reflection, ignored, Status.RECORDED, "From a log.")
+            _record(session, each.step, each.reflection)
         elif each.reflection:
             _propose(session, each.step, each.reflection)
         elif each.recovered and not imported:
@@ -53,6 +63,14 @@ def withdraw_unwanted(project: Project) -> None:
             live.sessions_changed(project.pk, [session.pk])
 
 
+def _record(session: Session, step: int, proposal: Proposal) -> None:
+    """It is dated by its log, so that a report on a period finds it where it happened."""
+    injection = _store(session, step, proposal, proposal.earlier, Status.RECORDED, "From a log.")
+    call = session.events.filter(type="tool_call", step=step).values_list("data", flat=True).first()
+    injection.created_at = (call and parse_event(call).time) or session.last_event_at
+    injection.save(update_fields=["created_at"])
+
+
 def _propose(session: Session, step: int, proposal: Proposal) -> None:
     ignored = _mark_ignored(session, step, proposal)
     status, reason = _route(session, proposal)
@@ -79,7 +97,7 @@ def _route(session: Session, proposal: Proposal) -> tuple[Status, str]:
     if session.mode_in_force == Mode.SHADOW:
         return Status.RECORDED, "Shadow mode."
     if session.held_out:
-        return Status.WITHHELD, "The session is in the control group."
+        return Status.WITHHELD, outbox.HELD_OUT
     if session.mode_in_force == Mode.AUTO:
         return Status.QUEUED, ""
     # The one in the queue is not replaced, as an operator may be in the middle of editing it.
@@ -91,7 +109,7 @@ def _route(session: Session, proposal: Proposal) -> tuple[Status, str]:
 
 def _store(
     session: Session, step: int, proposal: Proposal, ignored: int, status: Status, reason: str
-) -> None:
+) -> Injection:
     pattern, project = proposal.pattern, session.project
     text = wording.compose(pattern, ignored, project.advice.get(pattern.detector, ""))
     injection = outbox.injection_create(
@@ -114,6 +132,7 @@ def _store(
         evidence=pattern.evidence,
         proposed_text=text,
     )
+    return injection
 
 
 def _kin(proposal: Proposal) -> list[str]:

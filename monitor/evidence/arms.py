@@ -26,6 +26,14 @@ def arm_inherit(session: Session) -> None:
         session.holdout, session.held_out = head.holdout, head.held_out
 
 
+def arm_confirm(session: Session) -> None:
+    """Like `arm_inherit`, for a locked session that has already been saved."""
+    before = session.holdout, session.held_out
+    arm_inherit(session)
+    if (session.holdout, session.held_out) != before:
+        session.save(update_fields=["holdout", "held_out"])
+
+
 def _lot(session: Session) -> float:
     """From 0 to 1, and unforeseeable without the server's secret.
 

@@ -22,14 +22,16 @@ def _enrol(update: SessionUpdate) -> None:
     new = session.reflections.filter(step__gte=session.steps - len(update.events(ev.ToolCall)))
     # What is only recorded, as in shadow mode, would have reached neither arm.
     first = new.exclude(injection__status=Status.RECORDED).order_by("pk").first()
-    if first is None:
+    # Its parent may have been stored after it, in this same request.
+    head = family.head(session)
+    if first is None or not head.holdout:
         return
     participant = Participant(
         project_id=session.project_id,
-        family=family.name(family.head(session)),
+        family=family.name(head),
         reflection=first,
-        holdout=session.holdout,
-        held_out=session.held_out,
+        holdout=head.holdout,
+        held_out=head.held_out,
         after_step=session.steps,
         judged_step=session.steps,
     )

@@ -72,6 +72,26 @@ def test_a_parent_that_is_named_late_still_passes_on_its_arm(hold_out, agent):
     assert agent.told(ev.start(parent="root"), *ev.LOOP, session="child") == []
 
 
+def test_what_was_queued_is_withheld_once_the_family_turns_out_held_out(hold_out, agent, api):
+    hold_out(1)
+    agent.send(ev.start(), session="root")
+    hold_out(0)
+    agent.send(ev.start(parent="child"), *ev.LOOP, deliver=False)
+    api.post("/sessions/s1/messages", {"text": "Look at the port."})
+    agent.send(ev.start(parent="root"), session="child")
+    assert agent.told(ev.usage(1)) == ["Look at the port."]
+    assert api.get("/evidence")["withheld"] == 1
+
+
+def test_a_family_in_one_request_is_told_and_counted_by_its_roots_arm(hold_out, agent, api):
+    hold_out(1)
+    agent.send(ev.start(), session="root")
+    hold_out(1e-12)
+    parent = ev.start(parent="root") | {"session": "stored later"}
+    assert agent.told(ev.start(parent="stored later"), *ev.LOOP, parent) == []
+    assert api.get("/evidence")["arms"]["held_out"]["sessions"] == 1
+
+
 def test_a_family_that_arrives_youngest_first_shares_one_arm(hold_out, agent):
     hold_out(0.5)
     families = [[f"{role} {n}" for role in ("grandchild", "child", "root")] for n in range(12)]
