@@ -1,7 +1,7 @@
 """How sessions turned out. An operator's mark outranks a report, which outranks `session_end`."""
 
 from collections.abc import Callable, Iterable
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models import F, Max, Q, QuerySet
@@ -16,6 +16,8 @@ from monitor.models import Project, Session
 
 # On a branch that lives for ever, today's test run says nothing of last month's sessions.
 BRANCH_MEMORY = timedelta(days=7)
+# Later than this, a report with no new work behind it is about someone else's commit.
+RERUN_WITHIN = timedelta(days=1)
 _BRANCH_LENGTH = 200
 
 
@@ -43,7 +45,7 @@ def outcome_mark(*, session: Session, outcome: str, actor: audit.Actor) -> None:
 @transaction.atomic
 def outcome_report(*, session: Session, outcome: str, actor: audit.Actor) -> Session:
     """A program's word. An empty `outcome` takes it back."""
-    [session] = _report(session.project, [session.pk], outcome)
+    [session] = _report(session.project, [session.pk], outcome, timezone.now())
     action = f"reported the {outcome} of" if outcome else "took back the outcome of"
     audit.record(actor, action, session, project=session.project)
     return session
@@ -57,33 +59,30 @@ def branch_report(
     branch = one_line(clean_text(branch).strip().removeprefix("refs/heads/"), _BRANCH_LENGTH)
     if not branch:
         raise CognetiError("`branch` is empty.")
-    judged = _judged(project.sessions.filter(branch__in=[branch, f"refs/heads/{branch}"]))
-    sessions = _report(project, judged.values_list("pk", flat=True), outcome)
+    judged, when = _judged(project.sessions.filter(branch__in=[branch, f"refs/heads/{branch}"]))
+    sessions = _report(project, judged.values_list("pk", flat=True), outcome, when)
     if sessions:
         subject, detail = f"the branch {quote(branch)}", f"sessions: {len(sessions)}"
         audit.record(actor, f"reported the {outcome} of", subject, project=project, detail=detail)
     return sessions
 
 
-def _judged(on_branch: QuerySet[Session]) -> QuerySet[Session]:
-    reported = Q(verdicts__by_report__gt="")
+def _judged(on_branch: QuerySet[Session]) -> tuple[QuerySet[Session], datetime]:
+    """The sessions that a report is about, and its date. A rerun keeps that of the first run."""
+    now, reported = timezone.now(), Q(verdicts__by_report__gt="")
     latest = on_branch.aggregate(
         event=Max("last_event_at"), report=Max("verdicts__reported_at", filter=reported)
     )
-    if not latest["event"]:
-        return on_branch
-    recent = on_branch.filter(last_event_at__gte=latest["event"] - BRANCH_MEMORY)
+    recent = on_branch.filter(last_event_at__gte=(latest["event"] or now) - BRANCH_MEMORY)
     new_work = recent.exclude(reported & Q(verdicts__reported_step=F("steps")))
-    if new_work.exists():
-        return new_work
-    return on_branch.filter(reported, verdicts__reported_at=latest["report"])
+    if latest["report"] and now - latest["report"] < RERUN_WITHIN and not new_work.exists():
+        return on_branch.filter(reported, verdicts__reported_at=latest["report"]), latest["report"]
+    return new_work, now
 
 
-def _report(project: Project, ids: Iterable[int], outcome: str) -> list[Session]:
-    now = timezone.now()
-
+def _report(project: Project, ids: Iterable[int], outcome: str, when: datetime) -> list[Session]:
     def report(verdicts: Verdicts) -> None:
-        verdicts.by_report, verdicts.reported_at = outcome, now
+        verdicts.by_report, verdicts.reported_at = outcome, when
         verdicts.reported_step = verdicts.session.steps
 
     return _change(project, ids, report)

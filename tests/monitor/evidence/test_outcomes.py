@@ -1,8 +1,10 @@
 from datetime import timedelta
 
 import pytest
+from django.db.models import F
 from django.utils import timezone
 
+from monitor.evidence.models import Verdicts
 from monitor.evidence.outcomes import outcome_mark
 from tests.support import events as ev
 from tests.support.server import cogneti, free_port
@@ -56,6 +58,13 @@ def test_a_rerun_with_no_new_work_corrects_the_last_report(work, report, project
     assert outcomes(project) == {"first": "failure", "second": "success"}
 
 
+def test_a_report_on_another_days_commit_is_no_rerun(work, report):
+    work("a")
+    for marked in (["a"], ["a"], []):
+        assert report("failure") == marked
+        Verdicts.objects.update(reported_at=F("reported_at") - timedelta(hours=20))
+
+
 def test_a_report_leaves_the_distant_past_of_a_branch_alone(work, report, project):
     work("old")
     project.sessions.update(last_event_at=timezone.now() - timedelta(days=8))
@@ -96,7 +105,8 @@ def test_a_mark_outranks_a_report_which_outranks_the_host(agent, api, project):
 @pytest.mark.django_db(transaction=True)
 def test_the_command_reports_without_a_server(work, project):
     work("a")
-    done = cogneti("outcome", "--branch", "fix", "failure", "--project", "shop")
+    own = {"COGNETI_URL": f"http://127.0.0.1:{free_port()}"}
+    done = cogneti("outcome", "--branch", "fix", "failure", "--project", "shop", env=own)
     assert done.stdout == "Reported the failure of 1 session on fix.\n"
     assert outcomes(project) == {"a": "failure"}
 
@@ -110,11 +120,14 @@ def test_a_ci_job_that_forgets_the_url_is_told_so(project):
 
 def test_a_ci_job_reports_with_an_operators_token(server, work, project, api, agent):
     work("a")
-    command = ("outcome", "--branch", "fix", "success", "--url", server.url)
-    refused = cogneti(*command, "--token", agent.token, check=False)
+    command = ("outcome", "--branch", "fix", "success")
+    refused = cogneti(*command, "--url", server.url, "--token", agent.token, check=False)
     assert refused.returncode == 1
     assert "role operator" in refused.stderr
-    cogneti(*command, env={"COGNETI_TOKEN": api.token})
+    job = {"COGNETI_URL": server.url, "COGNETI_TOKEN": api.token}
+    refused = cogneti(*command, "--project", "other", env=job, check=False)
+    assert "the token is of the project 'shop'" in refused.stderr
+    cogneti(*command, env=job)
     assert outcomes(project) == {"a": "success"}
 
 
