@@ -1,19 +1,20 @@
 """The report in the console, and what an operator does from it."""
 
 from django import forms
-from django.http import Http404, HttpResponse, JsonResponse
+from django.http import Http404, HttpResponse, HttpResponseBadRequest, JsonResponse
 from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
 from monitor.console.forms import checked, outcome
 from monitor.console.guards import UserRequest, query_number, requires
+from monitor.errors import CognetiError
 from monitor.evidence import spreadsheet
 from monitor.evidence.cards import cards_of
 from monitor.evidence.funnel import GROUPINGS
 from monitor.evidence.models import Outcome
 from monitor.evidence.outcomes import outcome_mark
-from monitor.evidence.report import Report, report_of
+from monitor.evidence.report import report_of
 from monitor.evidence.schemas import ReportOut
 from monitor.models import Project, Role, Session
 from monitor.paging import paginate
@@ -22,19 +23,20 @@ from monitor.projects import project_update
 PAGE_SIZE = 20
 
 
+class DayField(forms.DateField):
+    widget = forms.TextInput({"type": "date"})
+    input_formats = ["%Y-%m-%d"]  # Django would take 03/04/2026 for a day in March.
+    default_error_messages = {"invalid": "Write the day as YYYY-MM-DD."}
+
+
 class PeriodForm(forms.Form):
-    since = forms.DateField(label="From", required=False, widget=forms.TextInput({"type": "date"}))
-    until = forms.DateField(label="To", required=False, widget=forms.TextInput({"type": "date"}))
+    since = DayField(label="From", required=False)
+    until = DayField(label="To", required=False)
 
     def clean(self) -> None:
         since, until = self.cleaned_data.get("since"), self.cleaned_data.get("until")
         if since and until and since > until:
             self.add_error("until", "The period ends before it begins.")
-
-    def report(self, project: Project) -> Report:
-        """A day that is not valid is left out."""
-        self.full_clean()
-        return report_of(project, **self.cleaned_data)
 
 
 class HoldoutForm(forms.Form):
@@ -48,7 +50,7 @@ class OutcomeForm(forms.Form):
 @requires(Role.VIEWER)
 def report_page(request: UserRequest, project: Project) -> HttpResponse:
     form = PeriodForm(request.GET)
-    report = form.report(project)
+    report = report_of(project, **form.cleaned_data if form.is_valid() else {})
     by = request.GET["by"] if request.GET.get("by") in GROUPINGS else "detector"
     context = {
         "form": form,
@@ -63,15 +65,15 @@ def report_page(request: UserRequest, project: Project) -> HttpResponse:
 
 
 @requires(Role.VIEWER)
-def download_csv(request: UserRequest, project: Project) -> HttpResponse:
-    return spreadsheet.csv_response(PeriodForm(request.GET).report(project))
-
-
-@requires(Role.VIEWER)
-def download_json(request: UserRequest, project: Project) -> HttpResponse:
-    report = ReportOut.from_orm(PeriodForm(request.GET).report(project))
-    attachment = content_disposition_header(True, "evidence.json")
-    return JsonResponse(report.dict(), headers={"Content-Disposition": attachment})
+def download(request: UserRequest, project: Project, as_csv: bool) -> HttpResponse:
+    try:
+        report = report_of(project, **checked(PeriodForm(request.GET)))
+    except CognetiError as error:
+        return HttpResponseBadRequest(str(error), "text/plain; charset=utf-8")
+    if as_csv:
+        return spreadsheet.csv_response(report, for_excel=True)
+    attachment = {"Content-Disposition": content_disposition_header(True, "evidence.json")}
+    return JsonResponse(ReportOut.from_orm(report).dict(), headers=attachment)
 
 
 @requires(Role.OPERATOR)

@@ -1,6 +1,7 @@
 """A report as CSV, with one figure a row, which suits a pivot table."""
 
 import csv
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from dataclasses import asdict
 
@@ -14,8 +15,9 @@ _ABOUT = ("project", "since", "until", "simulated", "holdout")
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
-def csv_response(report: Report) -> HttpResponse:
+def csv_response(report: Report, *, for_excel: bool = False) -> HttpResponse:
     response = HttpResponse(
+        BOM_UTF8 if for_excel else b"",  # Excel needs it to read UTF-8, and scripts trip on it.
         content_type="text/csv; charset=utf-8",
         headers={"Content-Disposition": content_disposition_header(True, "evidence.csv")},
     )

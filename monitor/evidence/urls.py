@@ -5,8 +5,8 @@ from monitor.evidence import pages
 app_name = "evidence"
 urlpatterns = [
     path("", pages.report_page, name="index"),
-    path("report.csv", pages.download_csv, name="csv"),
-    path("report.json", pages.download_json, name="json"),
+    path("report.csv", pages.download, {"as_csv": True}, name="csv"),
+    path("report.json", pages.download, {"as_csv": False}, name="json"),
     path("holdout/", pages.change_holdout, name="holdout"),
     path("sessions/<int:session>/outcome/", pages.mark_outcome, name="outcome"),
 ]
