@@ -64,7 +64,7 @@ def check(calibration, others):
 def replayed(number, run, profiles):
     hindsight = Hindsight(run[-1].event.outcome)
     scores = scores_of(run, profiles, hindsight, steps=0, tokens=0)
-    return Case(number, hindsight.troubled, hindsight.sound, 0, False, scores)
+    return Case(number, hindsight.outcome, hindsight.troubled, hindsight.sound, 0, False, scores)
 
 
 def small_samples(calibration):

@@ -15,9 +15,10 @@ def _share(text: str) -> float:
         share = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
     except ValueError:
         share = -1
-    if not 0 <= share <= 1:
+    # A bare 1 is more likely meant as 1% than as all.
+    if not (0 <= share < 1 or (share == 1 and text.endswith("%"))):
         raise CognetiError(f"--budget must be a share such as 5% or 0.05, not {text!r}")
-    return share
+    return round(share, 6)
 
 
 @app.command()

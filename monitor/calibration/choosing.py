@@ -11,6 +11,8 @@ from monitor.calibration.judging import Score
 
 FOLDS = 5
 CHANCE = 0.05
+# With fewer, nothing would speak against thresholds that reflect in every session.
+LEAST_SUCCESSES = 5
 
 
 class Choice(NamedTuple):
@@ -20,14 +22,18 @@ class Choice(NamedTuple):
 
 
 def choose(cases: Sequence[Case], budget: float) -> Choice:
-    folds = _folds(cases)
+    folds, may_catch_more = _folds(cases), has_enough_successes(cases)
     by_fold = [
-        _best([case for case in cases if folds[case.family] != fold], budget)
+        _best([case for case in cases if folds[case.family] != fold], budget, may_catch_more)
         for fold in range(FOLDS)
     ]
     picks = [by_fold[folds[case.family]] for case in cases]
-    best = _best(cases, budget)
+    best = _best(cases, budget, may_catch_more)
     return Choice(best, picks, best != CURRENT and _beats_current(cases, picks, budget))
+
+
+def has_enough_successes(cases: Sequence[Case]) -> bool:
+    return len({case.family for case in cases if case.succeeded}) >= LEAST_SUCCESSES
 
 
 def _folds(cases: Sequence[Case]) -> dict[int, int]:
@@ -37,20 +43,23 @@ def _folds(cases: Sequence[Case]) -> dict[int, int]:
     return {family: at % FOLDS for at, family in enumerate(families)}
 
 
-def _best(cases: Sequence[Case], budget: float) -> int:
+def _best(cases: Sequence[Case], budget: float, may_catch_more: bool) -> int:
     """The most caught within the budget, or else the fewest false alarms. The first wins a tie."""
     columns = list(zip(*(case.scores for case in cases), strict=True))
     if not columns:
         return CURRENT
     caught = [sum(score.caught for score in column) for column in columns]
-    alarms = [sum(score.false > 0 for score in column) for column in columns]
-    sound = sum(case.sound for case in cases)
+    if not may_catch_more:
+        caught = [min(count, caught[CURRENT]) for count in caught]
+    false = [sum(score.false > 0 for score in column) for column in columns]
+    good = [case for case in cases if case.succeeded]
+    alarms = [sum(case.scores[at].false > 0 for case in good) for at in range(len(columns))]
     # One that only just fits here would overshoot on new sessions, so one alarm is kept spare.
-    allowed = max(floor(budget * (sound + 1)) - 1, 0)
-    if alarms[CURRENT] <= budget * sound:
+    allowed = max(floor(budget * (len(good) + 1)) - 1, 0)
+    if alarms[CURRENT] <= budget * len(good):
         allowed = max(allowed, alarms[CURRENT])
     return min(
-        range(len(columns)), key=lambda at: (max(alarms[at], allowed), -caught[at], alarms[at])
+        range(len(columns)), key=lambda at: (max(alarms[at], allowed), -caught[at], false[at])
     )
 
 
@@ -62,11 +71,13 @@ def _beats_current(cases: Sequence[Case], picks: list[int], budget: float) -> bo
         return by_family
 
     caught, spared = gains(lambda score: score.caught), gains(lambda score: not score.false)
-    alarms = sum(case.scores[CURRENT].false > 0 for case in cases)
-    allowed = budget * sum(case.sound for case in cases)
-    if _is_beyond_chance(caught) and alarms - spared.total() <= max(allowed, alarms):
+    good = [(case.scores, pick) for case, pick in zip(cases, picks, strict=True) if case.succeeded]
+    now = sum(scores[CURRENT].false > 0 for scores, _ in good)
+    then = sum(scores[pick].false > 0 for scores, pick in good)
+    allowed = budget * len(good)
+    if _is_beyond_chance(caught) and then <= max(allowed, now):
         return True
-    return _is_beyond_chance(spared) and (alarms > allowed or caught.total() >= 0)
+    return _is_beyond_chance(spared) and (now > max(allowed, then) or caught.total() >= 0)
 
 
 def _is_beyond_chance(gains: Counter[int]) -> bool:

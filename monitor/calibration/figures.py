@@ -14,11 +14,16 @@ class Case(NamedTuple):
     """One replayed session, with a score for each candidate."""
 
     family: int
+    outcome: str
     troubled: bool
     sound: bool
     steps: int
     has_usage: bool
     scores: Sequence[Score]
+
+    @property
+    def succeeded(self) -> bool:
+        return self.outcome == "success"
 
 
 @dataclass(frozen=True)
@@ -49,6 +54,7 @@ class ReplayFigures:
 
     caught: SessionShare | None
     false_alarms: SessionShare | None
+    dismissed_again: SessionShare | None
     false_reflections: int
     false_per_session: float | None
     false_per_1000_steps: float | None
@@ -61,17 +67,20 @@ def figures_of(cases: Sequence[Case], picks: Sequence[int]) -> ReplayFigures:
     """`picks` names the candidate that scores each case."""
     scored = [(case, case.scores[pick]) for case, pick in zip(cases, picks, strict=True)]
     troubled = [(case, score) for case, score in scored if case.troubled]
-    sound = [(case, score) for case, score in scored if case.sound]
-    false = sum(score.false for _, score in sound)
-    steps = sum(case.steps for case, _ in sound)
+    good = [(case, score) for case, score in scored if case.succeeded]
+    # These are known only because a false alarm was raised, so they can be no part of a rate.
+    dismissed = [(case, score) for case, score in scored if case.sound and not case.succeeded]
+    false = sum(score.false for _, score in good)
+    steps = sum(case.steps for case, _ in good)
     tokens = [score.tokens_saved for case, score in troubled if case.has_usage]
     return ReplayFigures(
         caught=_share([(case.family, score.caught) for case, score in troubled]),
-        false_alarms=_share([(case.family, score.false > 0) for case, score in sound]),
-        false_reflections=false,
-        false_per_session=round(false / len(sound), 4) if sound else None,
+        false_alarms=_share([(case.family, score.false > 0) for case, score in good]),
+        dismissed_again=_share([(case.family, score.false > 0) for case, score in dismissed]),
+        false_reflections=sum(score.false for _, score in scored),
+        false_per_session=round(false / len(good), 4) if good else None,
         false_per_1000_steps=round(1000 * false / steps, 2) if steps else None,
-        undecided_sessions=sum(score.undecided > 0 and not score.false for _, score in sound),
+        undecided_sessions=sum(score.undecided > 0 and not score.false for _, score in good),
         steps_saved_at_most=sum(score.steps_saved for _, score in troubled) if troubled else None,
         tokens_saved_at_most=sum(tokens) if tokens else None,
     )

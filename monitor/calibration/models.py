@@ -91,4 +91,6 @@ class Trial(models.Model):
     @property
     def case(self) -> Case:
         scores = [Score(*each) for each in self.scores or ()]
-        return Case(self.family, self.troubled, self.sound, self.steps, self.has_usage, scores)
+        return Case(
+            self.family, self.outcome, self.troubled, self.sound, self.steps, self.has_usage, scores
+        )

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from monitor.calibration import wording
 from monitor.calibration.candidates import CURRENT, Candidate, Thresholds
-from monitor.calibration.choosing import choose
+from monitor.calibration.choosing import LEAST_SUCCESSES, choose, has_enough_successes
 from monitor.calibration.figures import Case, ReplayFigures, figures_of
 
 DEFAULT_BUDGET = 0.05
@@ -47,9 +47,10 @@ class CalibrationReport:
     def distinct(self) -> list[TriedProfile]:
         """Leaves out those that did just as the current one. Fewest false alarms come first."""
 
-        def place(each: TriedProfile) -> tuple[int, int]:
-            alarms, caught = each.figures.false_alarms, each.figures.caught
-            return alarms.count if alarms else 0, -caught.count if caught else 0
+        def place(each: TriedProfile) -> tuple[int, int, int]:
+            shares = each.figures.false_alarms, each.figures.caught, each.figures.dismissed_again
+            alarms, caught, dismissed = (share.count if share else 0 for share in shares)
+            return alarms, -caught, dismissed
 
         others = [each for each in self.candidates if each.figures != self.current.figures]
         return sorted([self.current, *others], key=place) if self.candidates else []
@@ -67,7 +68,7 @@ def report_of(
     ]
     now = tried[CURRENT].figures
     notes = [wording.sample(cases, len(tried)), *notes, *wording.cautions(cases, now, budget)]
-    if not (now.caught and now.false_alarms):
+    if not (now.caught and (now.false_alarms or now.dismissed_again)):
         return CalibrationReport(
             budget, Advice.TOO_LITTLE, wording.why_one_sided(now), notes, tried
         )
@@ -82,6 +83,8 @@ def report_of(
     reason = "No other thresholds did better within the budget."
     if choice.best != CURRENT:
         reason = f"“{best}” looks best, but is not clearly better. {outlook}"
+    elif not has_enough_successes(cases):
+        reason = f"It takes {LEAST_SUCCESSES} successful sessions to judge earlier thresholds."
     over = wording.overshoot(now, budget, "The current thresholds are")
     message = f"Keep what you have. {reason}{over}"
     return CalibrationReport(budget, Advice.KEEP, message, notes, tried, None, unseen)

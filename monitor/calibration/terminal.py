@@ -1,6 +1,7 @@
 """A calibration at the command line, where it needs no worker."""
 
 import shlex
+import sys
 import time
 
 from rich import box
@@ -18,13 +19,6 @@ from monitor.models import Project
 from monitor.templatetags.console import compact
 
 _LINES_OF_PROGRESS = 10
-_HEADINGS = (
-    "Caught",
-    "False alarms",
-    "False per\nsession",
-    "Per 1,000\nsteps",
-    "Tokens saved,\nat most",
-)
 
 
 def numbered(project: Project, number: int) -> Calibration:
@@ -44,6 +38,7 @@ def run(project: Project, profile_name: str, budget: float | None) -> Calibratio
     """Takes up one that is already running, perhaps left by a command that was killed."""
     profile_name = profile_name or running.profile_most_used(project)
     if begun := running.running().filter(project=project, profile_name=profile_name).first():
+        print(f"Going on with {begun}, which {begun.started_by} started.", file=sys.stderr)
         return followed(begun)
     calibration = running.calibration_start(
         project=project,
@@ -75,7 +70,7 @@ def followed(calibration: Calibration) -> Calibration:
 
 
 def describe(calibration: Calibration, report: CalibrationReport) -> None:
-    console = Console(markup=False, highlight=False, emoji=False)
+    console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
     if not console.is_terminal:
         console.width = 130
     if report.candidates:
@@ -83,39 +78,42 @@ def describe(calibration: Calibration, report: CalibrationReport) -> None:
             f"Calibration {calibration.pk}: the {calibration.profile_name} profile, with a "
             f"false-alarm budget of {percent(report.budget)}. In brackets, 95% intervals."
         )
-        console.print(_table(report))
+        console.print(_table(report), soft_wrap=False)
     for line in (*report.notes, "", report.message) if report.notes else [report.message]:
-        console.print(line, soft_wrap=True)
+        console.print(line)
     if best := report.recommendation:
         for field, value in best.changes.items():
             console.print(f"  {field}: {calibration.profile[field]} → {value}")
     command = f"cogneti calibrate --project {shlex.quote(calibration.project.name)}"
+    command += f" --id {calibration.pk}"
     if calibration.applied:
         console.print(f"“{calibration.applied}” is applied. To undo that: {command} --rollback")
     elif best:
-        console.print(
-            f"To apply it: {command} --id {calibration.pk} --budget {report.budget} --apply",
-            soft_wrap=True,
-        )
+        console.print(f"To apply it: {command} --budget {100 * report.budget:g}% --apply")
 
 
 def _table(report: CalibrationReport) -> Table:
-    columns = (Column(heading, justify="right") for heading in _HEADINGS)
+    columns = (Column(heading, justify="right") for heading in _cells(report.current.figures))
     table = Table(Column("Thresholds", no_wrap=True), *columns, box=box.SIMPLE_HEAD, pad_edge=False)
     for each in report.distinct:
         stands_out = each.name in (report.current.name, report.recommended)
-        table.add_row(each.name, *_cells(each.figures), style="bold" if stands_out else "")
+        table.add_row(each.name, *_cells(each.figures).values(), style="bold" if stands_out else "")
     if report.cross_validated:
         table.add_row()
-        table.add_row("best, cross-validated", *_cells(report.cross_validated))
+        table.add_row("best, cross-validated", *_cells(report.cross_validated).values())
     return table
 
 
-def _cells(figures: ReplayFigures) -> list[str]:
-    shares = (figures.caught, figures.false_alarms)
-    rates = (figures.false_per_session, figures.false_per_1000_steps)
-    return [
-        *(f"{share} ({share.interval})" if share else "unknown" for share in shares),
-        *("unknown" if rate is None else f"{rate:.2f}" for rate in rates),
-        compact(figures.tokens_saved_at_most),
-    ]
+def _cells(figures: ReplayFigures) -> dict[str, str]:
+    """By heading."""
+    shares = {"Caught": figures.caught, "False alarms": figures.false_alarms}
+    rates = {
+        "False per\nsession": figures.false_per_session,
+        "Per 1,000\nsteps": figures.false_per_1000_steps,
+    }
+    return {
+        **{name: f"{s} ({s.interval})" if s else "unknown" for name, s in shares.items()},
+        **{name: "unknown" if rate is None else f"{rate:.2f}" for name, rate in rates.items()},
+        **({"Dismissed\nagain": str(again)} if (again := figures.dismissed_again) else {}),
+        "Tokens saved,\nat most": compact(figures.tokens_saved_at_most),
+    }

@@ -14,10 +14,14 @@ LEFT_OUT = {
 
 
 def against(new: ReplayFigures, now: ReplayFigures) -> str:
-    caught, alarms = (share.count if share else 0 for share in (now.caught, now.false_alarms))
+    parts = (
+        ("caught {} troubled sessions", new.caught, now.caught),
+        ("raised a false alarm in {} successful ones", new.false_alarms, now.false_alarms),
+        ("repeated a dismissed reflection in {} others", new.dismissed_again, now.dismissed_again),
+    )
+    *first, last = (f"{text.format(then)} (now {was.count:,})" for text, then, was in parts if was)
     return (
-        f"Judged on sessions that it was not fitted on, the choice caught {new.caught} troubled "
-        f"sessions (now {caught}), with false alarms in {new.false_alarms} (now {alarms})."
+        f"Judged on sessions that it was not fitted on, the choice {', '.join(first)} and {last}."
     )
 
 
@@ -66,6 +70,11 @@ def cautions(cases: Sequence[Case], now: ReplayFigures, budget: float) -> list[s
             "more than shown."
         )
     troubled = [case for case in cases if case.troubled]
+    if approved := sum(not case.outcome for case in troubled):
+        notes.append(
+            f"{approved:,} of {len(troubled):,} troubled sessions are known only by an approved "
+            "reflection. Trouble that no detector saw is missing there, so “caught” is too high."
+        )
     if silent := sum(not case.has_usage for case in troubled):
         notes.append(
             f"Tokens saved are unknown for {silent:,} of {len(troubled):,} troubled sessions, "

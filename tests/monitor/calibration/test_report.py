@@ -9,14 +9,15 @@ from monitor.calibration.judging import Score
 from monitor.calibration.report import report_of
 
 
-def advise(failed, succeeded, budget=0.05, family=lambda number: number):
+def advise(failed, succeeded, budget=0.05, family=lambda number: number, dismissed=()):
     """Each session is a string, with "1" for each candidate that reflects in it."""
     cases = []
-    for number, marks in enumerate([*failed, *succeeded]):
-        troubled = number < len(failed)
+    kinds = {"failure": failed, "success": succeeded, "": dismissed}
+    for number, (outcome, marks) in enumerate((o, m) for o, kind in kinds.items() for m in kind):
+        troubled = outcome == "failure"
         hits = [mark == "1" for mark in marks]
         scores = [Score(hit and troubled, hit and not troubled, 0, 0, 0) for hit in hits]
-        cases.append(Case(family(number), troubled, not troubled, 10, False, scores))
+        cases.append(Case(family(number), outcome, troubled, not troubled, 10, False, scores))
     names = [{"name": f"c{at}", "changes": {}} for at in range(len(cases[0].scores))]
     return report_of(cases, names, budget, {})
 
@@ -47,6 +48,22 @@ def test_thresholds_over_the_budget_give_way_to_quieter_ones():
 
     assert report.recommended == "c1"
     assert "caught 5 of 6 troubled sessions (now 6)" in report.message
+
+
+def test_sessions_that_are_known_only_by_a_dismissal_do_not_use_up_the_budget():
+    report = advise(["11"] * 2 + ["10"] * 18, ["00"] * 10, dismissed=["10"] * 6)
+
+    figures = report.current.figures
+    assert (str(figures.false_alarms), str(figures.dismissed_again)) == ("0 of 10", "6 of 6")
+    assert report.advice == "keep"
+
+
+def test_dismissals_alone_lead_to_quieter_thresholds_that_catch_no_less():
+    assert advise(["111"] * 5 + ["010"] * 9, [], dismissed=["110"] * 6).recommended == "c2"
+
+
+def test_a_few_successes_do_not_vouch_for_earlier_thresholds():
+    assert "It takes 5 successful sessions" in advise(["01"] * 16, ["00"] * 4).message
 
 
 def test_it_says_when_nothing_meets_the_budget():

@@ -22,6 +22,6 @@ def test_the_command_needs_no_worker_to_recommend_apply_and_roll_back(project):
 
 
 def test_a_budget_that_is_no_share_is_refused():
-    refusal = cogneti("calibrate", "--budget", "5", check=False)
+    refusal = cogneti("calibrate", "--budget", "1", check=False)
 
-    assert refusal.stderr == "cogneti: --budget must be a share such as 5% or 0.05, not '5'\n"
+    assert refusal.stderr == "cogneti: --budget must be a share such as 5% or 0.05, not '1'\n"
