@@ -36,7 +36,9 @@ class Card:
     def changes(self) -> list[str]:
         """The effect, and the two ends of its interval."""
         unit = "" if self.is_rate else "%"
-        return [f"{100 * value:+z,.0f}{unit}".replace("-", "−") for value in self._interval]
+        # Which side of zero an end lies on decides the finding, so rounding must not hide it.
+        texts = (f"{100 * v:+z,.{0 if abs(v) >= 0.01 else 1}f}{unit}" for v in self._interval)
+        return [text.replace("-", "−") for text in texts]
 
     @property
     def places(self) -> list[str]:

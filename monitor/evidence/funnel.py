@@ -3,25 +3,49 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, fields
 
-from django.db.models import BooleanField, Count, ExpressionWrapper, Q, QuerySet
+from django.db.models import (
+    BooleanField,
+    Case,
+    Count,
+    ExpressionWrapper,
+    OuterRef,
+    Q,
+    QuerySet,
+    Subquery,
+    Value,
+    When,
+)
+from django.db.models.functions import Coalesce
 
 from monitor.evidence.models import Outcome
 from monitor.evidence.settling import chains_settle
 from monitor.evidence.strategy import FOLLOWING_CALLS
-from monitor.models import Reflection, Status
+from monitor.models import Reflection, Session, Status
 
+_PARENT = Session.objects.filter(
+    project=OuterRef("session__project"), key=OuterRef("session__parent_key")
+)
+# A subagent seldom has an outcome of its own.
+_OUTCOME = Case(
+    When(
+        session__outcome="",
+        session__parent_key__gt="",
+        then=Coalesce(Subquery(_PARENT.values("outcome")), Value("")),
+    ),
+    default="session__outcome",
+)
 # A caller who sends no acknowledgements has the text once it is in the reply to its batch.
 INJECTED = Q(injection__status=Status.DELIVERED) | Q(
     injection__status=Status.SENT, injection__batch__gt=""
 )
 CHANGED = INJECTED & Q(chain__changed=True)
-IMPROVED = CHANGED & Q(chain__resumed=True, session__outcome__in=["", Outcome.SUCCESS])
+IMPROVED = CHANGED & Q(chain__resumed=True, outcome__in=["", Outcome.SUCCESS])
 _COUNTS = {
     "fired": Count("pk"),
     "injected": Count("pk", filter=INJECTED),
     "changed": Count("pk", filter=CHANGED),
     "improved": Count("pk", filter=IMPROVED),
-    "succeeded": Count("pk", filter=IMPROVED & Q(session__outcome=Outcome.SUCCESS)),
+    "succeeded": Count("pk", filter=IMPROVED & Q(outcome=Outcome.SUCCESS)),
     "withheld": Count("pk", filter=Q(injection__status=Status.WITHHELD)),
     "recorded": Count("pk", filter=Q(injection__status=Status.RECORDED)),
 }
@@ -77,7 +101,7 @@ def funnels(firings: QuerySet[Reflection]) -> tuple[Funnel, dict[str, list[Funne
     chains_settle(firings.filter(INJECTED))
     whole: Counter[str] = Counter()
     parts = {grouping: defaultdict[str, Counter[str]](Counter) for grouping in GROUPINGS}
-    for row in firings.values(*GROUPINGS.values()).annotate(**_COUNTS):
+    for row in firings.alias(outcome=_OUTCOME).values(*GROUPINGS.values()).annotate(**_COUNTS):
         counts = {column: row[column] for column in COLUMNS}
         whole.update(counts)
         for grouping, field in GROUPINGS.items():
@@ -104,7 +128,7 @@ def _links(firings: QuerySet[Reflection]) -> dict[int, Links]:
     rows = firings.annotate(injected=ExpressionWrapper(INJECTED, BooleanField())).values_list(
         "pk",
         "injected",
-        "session__outcome",
+        _OUTCOME,
         *(f"chain__{name}" for name in ("calls", "different", "changed", "resumed")),
     )
     return {

@@ -125,6 +125,15 @@ def test_the_outcome_has_the_last_word(outcome, improved, succeeded, agent, api)
     assert (report["chain"]["improved"], report["succeeded"]) == (improved, succeeded)
 
 
+def test_a_subagent_with_no_outcome_takes_its_parents(agent, api, chain):
+    agent.send(ev.start(parent="root"), *ev.LOOP)
+    agent.send(*ev.healthy(6), ev.END)
+    assert chain() == (1, 1, 1, 1)
+    agent.send(ev.END | {"outcome": "failure"}, session="root")
+    assert chain() == (1, 1, 1, 0)
+    assert api.get("/reflections")["items"][0]["chain"]["outcome"] == "failure"
+
+
 def test_a_withheld_firing_is_judged_alike_but_stays_out_of_the_funnel(hold_out, agent, api, chain):
     for share, key in enumerate(("told", "held")):
         hold_out(share)
