@@ -2,6 +2,7 @@
 
 from typing import TypedDict
 
+from msgspec.json import schema
 from msgspec.structs import replace
 
 from monitor.engine import PROFILES, Profile
@@ -54,6 +55,10 @@ def candidates_around(profile: Profile) -> list[Candidate]:
 
 def profiles_of(profile: Profile, candidates: list[Candidate]) -> list[Profile]:
     return [replace(profile, **each["changes"]) for each in candidates]
+
+
+def meaning(field: str) -> str:
+    return str(schema(Profile)["$defs"]["Profile"]["properties"][field]["description"])
 
 
 def tunable(profile: Profile) -> Thresholds:

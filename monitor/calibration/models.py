@@ -3,6 +3,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from monitor.calibration.candidates import Thresholds, meaning
 from monitor.calibration.figures import Case
 from monitor.calibration.judging import Score
 from monitor.calibration.report import CalibrationReport, report_of
@@ -62,6 +63,10 @@ class Calibration(models.Model):
     @property
     def starting_profile(self) -> Profile:
         return msgspec.convert(self.profile, Profile)
+
+    def moves(self, changes: Thresholds) -> dict[str, str]:
+        """Each change in words, with what its threshold means."""
+        return {f"{f}: {self.profile[f]} → {value}": meaning(f) for f, value in changes.items()}
 
     def report(self) -> CalibrationReport | None:
         """Every score is kept, so a reader may set another `budget` with no new replay."""

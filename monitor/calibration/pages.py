@@ -51,8 +51,10 @@ def show(request: UserRequest, project: Project, calibration: int | None = None)
     if shown:
         shown.budget = form.share(shown.budget)
         report = shown.report()
+        best = report and report.recommendation
         context |= {
             "report": report,
+            "moves": best and shown.moves(best.changes),
             "figure": report and trade_off(report),
             "moved": not shown.applied and applying.moved_since(shown, project),
         }

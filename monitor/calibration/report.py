@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from monitor.calibration import wording
-from monitor.calibration.candidates import CURRENT, Candidate, Thresholds
+from monitor.calibration.candidates import CURRENT, Candidate, Thresholds, meaning
 from monitor.calibration.choosing import LEAST_SUCCESSES, choose, has_enough_successes
 from monitor.calibration.figures import Case, ReplayFigures, figures_of
 
@@ -23,6 +23,13 @@ class TriedProfile:
     name: str
     changes: Thresholds
     figures: ReplayFigures
+
+    @property
+    def explanation(self) -> str:
+        """What its name leaves unsaid."""
+        if len(self.changes) == 1:
+            return meaning(*self.changes)
+        return ", ".join(f"{field}={value}" for field, value in self.changes.items())
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from rich.table import Column, Table
 
 from monitor.audit import COMMAND_LINE
 from monitor.calibration import running
-from monitor.calibration.figures import ReplayFigures, percent
+from monitor.calibration.figures import ReplayFigures, SessionShare, percent
 from monitor.calibration.models import Calibration
 from monitor.calibration.report import DEFAULT_BUDGET, CalibrationReport
 from monitor.errors import CognetiError
@@ -19,6 +19,7 @@ from monitor.models import Project
 from monitor.templatetags.console import compact
 
 _LINES_OF_PROGRESS = 10
+_BEST = "best, cross-validated"
 
 
 def numbered(project: Project, number: int) -> Calibration:
@@ -50,13 +51,18 @@ def run(project: Project, profile_name: str, budget: float | None) -> Calibratio
         return followed(calibration)
     except KeyboardInterrupt:
         running.calibration_cancel(calibration=calibration, actor=COMMAND_LINE)
+        print(f"Cancelled {calibration}.", file=sys.stderr)
         raise
 
 
 def followed(calibration: Calibration) -> Calibration:
+    if not calibration.is_running:
+        return calibration
     console, total, said = Console(stderr=True, highlight=False), calibration.sessions, 0
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
-        task = progress.add_task(f"Replaying {total:,} sessions", total=total)
+        task = progress.add_task(
+            f"Replaying {total:,} sessions", total=total, completed=calibration.replayed
+        )
         while calibration.is_running:
             if not running.calibration_advance(calibration=calibration, seconds=0.2):
                 time.sleep(0.2)  # A worker may be at it.
@@ -76,14 +82,19 @@ def describe(calibration: Calibration, report: CalibrationReport) -> None:
     if report.candidates:
         console.print(
             f"Calibration {calibration.pk}: the {calibration.profile_name} profile, with a "
-            f"false-alarm budget of {percent(report.budget)}. In brackets, 95% intervals."
+            f"false-alarm budget of {percent(report.budget)}.\n"
         )
         console.print(_table(report), soft_wrap=False)
+        console.print("\nWith 95% intervals:")
+        for name, figures in (("current", report.current.figures), (_BEST, report.cross_validated)):
+            if figures:
+                caught, alarms = map(_bracketed, (figures.caught, figures.false_alarms))
+                console.print(f"  {name}: caught {caught}, false alarms {alarms}")
     for line in (*report.notes, "", report.message) if report.notes else [report.message]:
         console.print(line)
     if best := report.recommendation:
-        for field, value in best.changes.items():
-            console.print(f"  {field}: {calibration.profile[field]} → {value}")
+        for move, meaning in calibration.moves(best.changes).items():
+            console.print(f"  {move:<28}{meaning}")
     command = f"cogneti calibrate --project {shlex.quote(calibration.project.name)}"
     command += f" --id {calibration.pk}"
     if calibration.applied:
@@ -94,26 +105,38 @@ def describe(calibration: Calibration, report: CalibrationReport) -> None:
 
 def _table(report: CalibrationReport) -> Table:
     columns = (Column(heading, justify="right") for heading in _cells(report.current.figures))
-    table = Table(Column("Thresholds", no_wrap=True), *columns, box=box.SIMPLE_HEAD, pad_edge=False)
+    table = Table(
+        Column("Thresholds", no_wrap=True),
+        *columns,
+        box=box.SIMPLE_HEAD,
+        padding=(0, 0, 0, 1),
+        pad_edge=False,
+        show_edge=False,
+    )
     for each in report.distinct:
         stands_out = each.name in (report.current.name, report.recommended)
         table.add_row(each.name, *_cells(each.figures).values(), style="bold" if stands_out else "")
     if report.cross_validated:
         table.add_row()
-        table.add_row("best, cross-validated", *_cells(report.cross_validated).values())
+        table.add_row(_BEST, *_cells(report.cross_validated).values())
     return table
 
 
 def _cells(figures: ReplayFigures) -> dict[str, str]:
     """By heading."""
-    shares = {"Caught": figures.caught, "False alarms": figures.false_alarms}
+    shares = {"Caught": figures.caught, "False\nalarms": figures.false_alarms}
     rates = {
-        "False per\nsession": figures.false_per_session,
-        "Per 1,000\nsteps": figures.false_per_1000_steps,
+        "False\nper\nsession": figures.false_per_session,
+        "Per\n1,000\nsteps": figures.false_per_1000_steps,
     }
     return {
-        **{name: f"{s} ({s.interval})" if s else "unknown" for name, s in shares.items()},
+        **{name: str(share or "unknown") for name, share in shares.items()},
         **{name: "unknown" if rate is None else f"{rate:.2f}" for name, rate in rates.items()},
         **({"Dismissed\nagain": str(again)} if (again := figures.dismissed_again) else {}),
-        "Tokens saved,\nat most": compact(figures.tokens_saved_at_most),
+        "Steps\nsaved,\nat most": compact(figures.steps_saved_at_most),
+        "Tokens\nsaved,\nat most": compact(figures.tokens_saved_at_most),
     }
+
+
+def _bracketed(share: SessionShare | None) -> str:
+    return f"{share} ({share.interval})" if share else "unknown"

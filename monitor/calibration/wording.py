@@ -72,8 +72,8 @@ def cautions(cases: Sequence[Case], now: ReplayFigures, budget: float) -> list[s
     troubled = [case for case in cases if case.troubled]
     if approved := sum(not case.outcome for case in troubled):
         notes.append(
-            f"{approved:,} of {len(troubled):,} troubled sessions are known only by an approved "
-            "reflection. Trouble that no detector saw is missing there, so “caught” is too high."
+            f"Trouble is known only from an approved reflection in {_sessions(approved)}. Missed "
+            "trouble cannot show that way, so “caught” is too high."
         )
     if silent := sum(not case.has_usage for case in troubled):
         notes.append(

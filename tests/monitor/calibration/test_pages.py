@@ -9,6 +9,7 @@ def test_an_operator_calibrates_applies_and_rolls_back(visit, project, operator)
 
     page.get_by_role("button", name="Calibrate").click()
     expect(page.locator("#trade-off .legend")).to_contain_text("Recommended")
+    expect(page.locator(".advice")).to_contain_text("retry_limit: 3 → 2 Identical failures")
     page.get_by_role("button", name="Apply the recommendation").click()
     expect(page.get_by_text("Applied: retry_limit=2")).to_be_visible()
     page.get_by_role("button", name="Roll back").click()

@@ -1,9 +1,13 @@
 import json
+import signal
+import subprocess
 
 import pytest
+from django.db import connection, transaction
 
 from tests.monitor.calibration.history import store_near_misses
-from tests.support.server import cogneti
+from tests.support.programs import eventually
+from tests.support.server import COGNETI, cogneti
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -19,6 +23,22 @@ def test_the_command_needs_no_worker_to_recommend_apply_and_roll_back(project):
     assert (applied["applied"], applied["report"]["budget"]) == ("retry_limit=2", 0.1)
     cogneti(*command, "--rollback")
     assert project.calibrations.get().applied == ""
+
+
+def test_ctrl_c_cancels_it_even_in_the_middle_of_a_query(project):
+    store_near_misses(project)
+    waiting = "SELECT FROM pg_locks WHERE relation = 'monitor_event'::regclass AND NOT granted"
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("LOCK monitor_event")
+        command = subprocess.Popen(
+            [COGNETI, "calibrate", "--project", "shop"],
+            stderr=subprocess.PIPE,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # As in a terminal.
+        )
+        eventually(lambda: cursor.execute(waiting).rowcount)
+        command.send_signal(signal.SIGINT)
+        assert command.communicate(timeout=60)[1].startswith(b"Cancelled")
+    assert (command.returncode, project.calibrations.get().status) == (130, "cancelled")
 
 
 def test_a_budget_that_is_no_share_is_refused():
