@@ -25,9 +25,7 @@ from benchmarks.workload import Client, batch, calls
 from tests.support.programs import eventually
 from tests.support.server import free_port
 
-CLIENTS, BATCH = 8, 100
-# Cogneti gets more, so that both are timed over several seconds.
-PHOENIX_BATCHES, COGNETI_BATCHES = 3, 25
+CLIENTS, BATCHES, BATCH = 8, 16, 100
 
 
 @contextmanager
@@ -69,12 +67,18 @@ def spans(events, trace_id):
 
 
 def stored_a_second(bodies_by_client, post, count_stored):
+    """Each client's first batch only warms the server up."""
+    _rate([bodies[:1] for bodies in bodies_by_client], post, count_stored)
+    return _rate([bodies[1:] for bodies in bodies_by_client], post, count_stored)
+
+
+def _rate(bodies_by_client, post, count_stored):
     """Timed from the first request until the database holds every row."""
-    total = BATCH * sum(map(len, bodies_by_client))
+    earlier, total = count_stored(), BATCH * sum(map(len, bodies_by_client))
     started = time.perf_counter()
     with ThreadPoolExecutor(CLIENTS) as pool:
         list(pool.map(post, bodies_by_client))
-    while count_stored() < total:
+    while count_stored() < earlier + total:
         time.sleep(0.2)
     return total / (time.perf_counter() - started)
 
@@ -90,7 +94,7 @@ def phoenix_rate(server):
             return connection.execute("SELECT count(*) FROM spans").fetchone()[0]
 
     traces = [(calls(f"agent-{number}"), os.urandom(16)) for number in range(CLIENTS)]
-    bodies = [[spans(*trace) for _ in range(PHOENIX_BATCHES)] for trace in traces]
+    bodies = [[spans(*trace) for _ in range(BATCHES)] for trace in traces]
     return stored_a_second(bodies, post, count)
 
 
@@ -106,7 +110,7 @@ def cogneti_rate(stack):
             return connection.execute(scored).fetchone()[0]
 
     sessions = [calls(f"agent-{number}") for number in range(CLIENTS)]
-    bodies = [[batch(events, BATCH) for _ in range(COGNETI_BATCHES)] for events in sessions]
+    bodies = [[batch(events, BATCH) for _ in range(BATCHES)] for events in sessions]
     return stored_a_second(bodies, post, count)
 
 

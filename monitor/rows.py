@@ -10,6 +10,7 @@ from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.models.base import ModelState
 from psycopg import Connection, Cursor
 from psycopg.pq import Format
+from psycopg.types.json import Jsonb
 
 Row = TypeVar("Row", bound=models.Model)
 
@@ -31,8 +32,8 @@ def _cursor(connection: Connection[Any], sql: str) -> Cursor[Any]:
     return cursor
 
 
-def as_json(value: Any) -> str:
-    return msgspec.json.encode(value).decode()
+def as_json(value: Any) -> Jsonb:
+    return Jsonb(value, dumps=msgspec.json.encode)
 
 
 class Table(Generic[Row]):
