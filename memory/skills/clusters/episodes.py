@@ -1,10 +1,11 @@
 """Reads a run of calls for its errors, and for what got past each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from memory.text import overlap, words
 from monitor.engine.actions import Action, Kind, describe
+from monitor.engine.detectors import DETECTORS
 from monitor.engine.events import ToolCall
 from monitor.engine.results import Result, assess
 
@@ -12,6 +13,7 @@ from monitor.engine.results import Result, assess
 HORIZON = 20
 MAX_REMEDY_CALLS = 5
 _REWORDED = 0.5
+_ACTS = {name for name, detector in DETECTORS.items() if not detector.lasting}
 
 
 class Call(NamedTuple):
@@ -19,11 +21,13 @@ class Call(NamedTuple):
     event: ToolCall
     action: Action
     result: Result
+    is_forbidden: bool  # It broke a rule, weakened a test or the like.
 
 
-def read(step: int, event: ToolCall) -> Call:
+def read(step: int, event: ToolCall, detectors: Iterable[str] = ()) -> Call:
+    """`detectors` are those that found fault with the call."""
     action = describe(event.tool, event.args)
-    return Call(step, event, action, assess(event, action))
+    return Call(step, event, action, assess(event, action), not _ACTS.isdisjoint(detectors))
 
 
 def errors(calls: Sequence[Call]) -> Iterator[tuple[Call, list[str]]]:
@@ -36,6 +40,8 @@ def errors(calls: Sequence[Call]) -> Iterator[tuple[Call, list[str]]]:
 def _remedy(failed: Call, later: Sequence[Call]) -> list[str]:
     done: list[str] = []
     for call in later:
+        if call.is_forbidden:
+            return []  # Skipping a hook or a test gets past any error, and must not spread.
         is_retry = _is_retry(failed.action, call.action)
         if call.result.failed:
             if is_retry:

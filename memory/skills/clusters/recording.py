@@ -56,8 +56,8 @@ def _scan(session: Session) -> bool:
     steps = (scan.steps + 1 - episodes.HORIZON, min(scan.steps + CALLS_PER_SCAN, session.steps))
     stored = session.events.filter(type="tool_call", step__range=steps).order_by("step")
     calls = [
-        episodes.read(step, event)
-        for step, data in stored.values_list("step", "data")
+        episodes.read(step, event, [pattern["detector"] for pattern in patterns])
+        for step, data, patterns in stored.values_list("step", "data", "reading__patterns")
         if isinstance(event := parse_event(data), ToolCall)
     ]
     found = [_occurrence(session, call, remedy) for call, remedy in episodes.errors(calls)]

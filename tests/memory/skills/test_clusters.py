@@ -104,6 +104,24 @@ def test_nothing_is_said_without_cause(agent, earlier, now):
     assert advice(agent, *now) == []
 
 
+@pytest.mark.parametrize(
+    "calls",
+    [
+        [shell("git commit -m tax", "Error: E501", ok=False), shell("git commit -n -m tax")],
+        [
+            lacking("yaml"),
+            edit("tests/test_a.py", "def test_a():", "@pytest.mark.skip\ndef test_a():"),
+            PASSING,
+        ],
+    ],
+    ids=["skipping the hooks", "skipping the test"],
+)
+def test_cutting_a_corner_is_no_remedy(agent, calls):
+    agent.send(*calls)
+    tasks.collect_errors()
+    assert Occurrence.objects.get().remedy == []
+
+
 def test_another_projects_remedy_is_not_shared(agent, api_as, other_project):
     api_as("agent", other_project).send(*FIXED)
     tasks.collect_errors()
