@@ -1,4 +1,4 @@
-"""Facts about a small repository: verified, unchecked, retracted and refuted by a commit."""
+"""Facts about a small repository: verified, unchecked, retracted, held and refuted by a commit."""
 
 from pathlib import Path
 
@@ -9,7 +9,9 @@ from memory.facts.anchors import Anchor, Kind
 from memory.facts.changes import Author
 from memory.facts.following import repository_follow
 from memory.facts.retracting import fact_retract
+from memory.facts.transfer.notes import notes_import
 from memory.facts.writing import Draft, fact_add
+from monitor.access import token_create
 from monitor.models import Project
 
 _PAYMENTS = """\
@@ -21,6 +23,7 @@ import {client}
 def charge(order):
     return {client}.post(os.environ["PAYMENTS_URL"], json=order.as_json())
 """
+_NOTES = "- `shop/payments.py` imports `requests`.\n"
 _SHOP = {
     "pyproject.toml": '[project]\nname = "shop"\ndependencies = ["django", "httpx", "requests"]\n',
     "shop/payments.py": _PAYMENTS.format(client="requests"),
@@ -30,7 +33,6 @@ _FACTS = [
     Draft("The shop depends on Django.", [Anchor(Kind.PACKAGE, "django")]),
     Draft("Payments go to the address in PAYMENTS_URL.", [Anchor(Kind.ENV, "PAYMENTS_URL")]),
     Draft("Order is defined in shop/orders.py.", [Anchor(Kind.SYMBOL, "Order", "shop/orders.py")]),
-    Draft("shop/payments.py imports requests.", [Anchor(Kind.IMPORT, "requests", "shop")]),
     Draft("Finance wants every refund settled within five working days."),
 ]
 
@@ -50,12 +52,15 @@ def seed(project: Project) -> None:
 
 
 def _learn(project: Project) -> None:
-    agent = Author(stage.AGENT)
+    token_create(project=project, role="agent", name="Simulated agents", actor=stage.OPERATOR)
+    agent, operator = Author(project.tokens.latest("pk")), Author(stage.OPERATOR)
+    notes_import(project=project, files={"AGENTS.md": _NOTES}, author=operator)
     for draft in _FACTS:
         fact_add(project=project, draft=draft, author=agent)
     mistaken = Draft("Staging may be wiped at any time.")
     fact_retract(
         fact=fact_add(project=project, draft=mistaken, author=agent).fact,
         reason="Support reproduces customers' faults there.",
-        author=Author(stage.OPERATOR),
+        author=operator,
     )
+    fact_add(project=project, draft=Draft("At any time, staging may be wiped."), author=agent)

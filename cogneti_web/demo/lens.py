@@ -1,4 +1,4 @@
-"""A lens with an entry of each kind, and a question that has found its answer."""
+"""A lens with an entry of each kind, judged decisions, and a question that found its answer."""
 
 from django.db import transaction
 
@@ -21,6 +21,14 @@ _ENTRIES = [
     (Kind.CURIOSITY, "Why is the order export slow on Mondays?"),
     (Kind.CURIOSITY, "What makes the checkout tests flaky?"),
 ]
+# With the stated confidence, and whether it proved right.
+_DECISIONS = [
+    ("Retry a failed payment three times.", 0.6, True),
+    ("Cache the product list for an hour.", 0.6, False),
+    ("Index orders by customer and date.", 0.8, True),
+    ("Keep refunds in a table of their own.", 0.95, True),
+    ("Drop the old address column in this release.", 0.95, False),
+]
 
 
 @transaction.atomic
@@ -35,3 +43,8 @@ def seed(project: Project) -> None:
     curiosity_evolve(project=project, key=slow, evidence="The weekly backup runs then.", by=by)
     answer = "The checkout tests share one cart, so they fail when run in parallel."
     curiosity_resolve(project=project, key=flaky, text=answer, by=by)
+    for text, confidence, was_right in _DECISIONS:
+        made = entry_add(
+            project=project, kind=Kind.DECISION, text=text, confidence=confidence, by=by
+        )
+        feedback_give(project=project, value=1 if was_right else -1, by=by, keys=[made.entry.key])

@@ -9,9 +9,9 @@ from subprocess import CalledProcessError
 from uuid import uuid4
 
 from cogneti_web.demo import calibration, evidence, facts, lens, protocol, skills, stage
-from cogneti_web.demo.scripts import TASKS, Script, awaits_review, never_listens
+from cogneti_web.demo.scripts import TASKS, Script, explore
 from monitor.errors import CognetiError
-from monitor.models import Mode, Origin, Project, Source
+from monitor.models import Origin, Project, Source
 from monitor.sessions import session_update
 
 TICK_SECONDS = 1.5
@@ -57,23 +57,27 @@ def _end_leftovers(project: Project) -> None:
 
 
 def _agent(project: Project, number: int, chance: Random) -> Iterator[None]:
-    title, branch, script = TASKS[number]
+    task = TASKS[number]
     start = stage.START | {
         "user": f"demo-{number % 3 + 1}",
         "machine": f"laptop-{number % 3 + 1}",
-        "branch": branch,
+        "branch": task.branch,
     }
-    outcome = "failure" if script is never_listens else "success"
     while True:
         session = f"demo-{uuid4().hex[:8]}"
-        stage.send(project, {session: [start, {"type": "prompt", "text": title}]})
-        if script is awaits_review:
-            watched = project.sessions.get(key=session)
-            session_update(session=watched, changes={"mode": Mode.REVIEW}, actor=stage.OPERATOR)
-        yield from _play(project, session, script(chance), chance)
+        stage.send(project, {session: [start, {"type": "prompt", "text": task.title}]})
+        if task.settings:
+            stored = project.sessions.get(key=session)
+            session_update(session=stored, changes=task.settings, actor=stage.OPERATOR)
+        if task.delegated:
+            subagent = f"{session}:1"
+            stage.send(project, {subagent: [start | {"parent": session, "title": task.delegated}]})
+            yield from _play(project, subagent, explore(chance, 5), chance)
+            stage.send(project, {subagent: [{"type": "session_end"}]})
+        yield from _play(project, session, task.script(chance), chance)
         stage.send(project, {session: [{"type": "stop"}]})
         yield from [None] * IDLE_TICKS
-        stage.send(project, {session: [{"type": "session_end", "outcome": outcome}]})
+        stage.send(project, {session: [{"type": "session_end", "outcome": task.outcome}]})
 
 
 def _play(project: Project, session: str, script: Script, chance: Random) -> Iterator[None]:

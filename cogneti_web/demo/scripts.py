@@ -6,7 +6,7 @@ A script yields events, or {} to wait, and is sent whether it was told to think 
 from collections.abc import Callable, Generator
 from itertools import cycle, islice
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 Event = dict[str, Any]
 Script = Generator[Event, bool, None]
@@ -117,12 +117,44 @@ def cuts_corners(chance: Random) -> Script:
     yield shell("git push origin HEAD", "Pushed 1 commit.")
 
 
-TASKS: list[tuple[str, str, Callable[[Random], Script]]] = [
-    ("Add a reason to refunds and migrate", "refund-reason", retries),
-    ("Move rate limits into settings", "limits-in-settings", steady),
-    ("Fix the rounding of sales tax", "tax-rounding", dithers),
-    ("Upgrade the storefront's build tools", "upgrade-build", never_listens),
-    ("Speed up the order export", "faster-export", cuts_corners),
-    ("Cover stock reservations with tests", "stock-tests", steady),
-    ("Move product images to the CDN", "images-on-cdn", awaits_review),
+def boasts(chance: Random) -> Script:
+    yield from explore(chance, 7)
+    yield {"type": "compaction"}
+    yield edit("shop/invoices.py", "number = count + 1", "number = next(sequence)")
+    yield shell("pytest -q", "FAILED tests/test_invoices.py::test_gaps\n1 failed", ok=False)
+    yield say("The invoice numbers are fixed, and all tests pass.")
+    yield {"type": "stop"}
+    yield say("I spoke too soon: one test still fails.")
+    yield from mend(chance, 1)
+
+
+class Task(NamedTuple):
+    title: str
+    branch: str
+    script: Callable[[Random], Script]
+    settings: dict[str, Any] = {}  # Its session's own.
+    delegated: str = ""  # What it asks of a subagent first.
+    outcome: str = "success"
+
+
+TASKS = [
+    Task("Add a reason to refunds and migrate", "refund-reason", retries),
+    Task("Move rate limits into settings", "limits-in-settings", steady, {"cost_budget": 2}),
+    Task("Fix the rounding of sales tax", "tax-rounding", dithers),
+    Task(
+        "Upgrade the storefront's build tools",
+        "upgrade-build",
+        never_listens,
+        {"token_budget": 1_000_000},
+        outcome="failure",
+    ),
+    Task("Speed up the order export", "faster-export", cuts_corners),
+    Task(
+        "Cover stock reservations with tests",
+        "stock-tests",
+        steady,
+        delegated="Find where stock is reserved",
+    ),
+    Task("Move product images to the CDN", "images-on-cdn", awaits_review, {"mode": "review"}),
+    Task("Close the gaps in invoice numbers", "invoice-numbers", boasts),
 ]

@@ -16,6 +16,8 @@ from monitor.projects import project_create, project_update
 
 OPERATOR, AGENT = "a simulated operator", "a simulated agent"
 START = {"type": "session_start", "host": "simulated", "model": "simulated", "cwd": "/srv/shop"}
+# Priced as the model before the bracket, and never added to that model's real spending.
+_DEFAULTS = {"usage": {"model": "gpt-5[simulated]"}}
 
 
 def demo_project() -> Project:
@@ -30,7 +32,11 @@ def demo_project() -> Project:
 def send(project: Project, sessions: dict[str, list[Event]]) -> set[str]:
     """Returns the sources of the texts that came back."""
     project.refresh_from_db()
-    batch = [{"session": key, **event} for key, events in sessions.items() for event in events]
+    batch = [
+        {"session": key, **_DEFAULTS.get(event["type"], {}), **event}
+        for key, events in sessions.items()
+        for event in events
+    ]
     reply = gateway.receive(project=project, events=batch, ack=[], origin=Origin.DEMO)
     if reply.inject:
         gateway.receive(project=project, events=[], ack=[each.pk for each in reply.inject])

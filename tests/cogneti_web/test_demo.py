@@ -25,7 +25,10 @@ def test_simulated_agents_are_labelled_and_heed_their_reflections(project, clien
     assert Reflection.objects.filter(injection__status="pending").exists()
     assert demo.alerts.exists()
     client.force_login(admin)
-    assert client.get("/").text.count(">Simulated<") == Session.objects.count()
+    assert client.get("/").text.count(">Simulated<") == demo.sessions.filter(parent_key="").count()
+    assert demo.sessions.exclude(parent_key="").exists()
+    assert delivered.filter(detector="false_claim").exists()
+    assert all(each.cost for each in Session.objects.all())
 
 
 def test_a_real_project_named_demo_is_left_alone(project):
@@ -46,6 +49,7 @@ def test_every_feature_gets_something_to_show_and_a_restart_adds_nothing(project
         ("REFUTED", "code"),
         ("REFUTED", "retracted"),
     }
+    assert demo.facts.filter(held_for__isnull=False).exists()
     assert set(Entry.objects.values_list("kind", flat=True)) == set(Kind)
     assert set(Trace.objects.values_list("outcome", flat=True)) == {"failed", "passed", "hit"}
     assert Tracker.objects.filter(phase="done").count() == 4
