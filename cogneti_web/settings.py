@@ -12,18 +12,18 @@ import django_stubs_ext
 from csp.constants import NONE, SELF, UNSAFE_INLINE
 from psycopg.conninfo import conninfo_to_dict
 
-from cogneti_web import home
+from cogneti_web import environment, home
 from cogneti_web.stack import database
 from monitor import limits
 
 django_stubs_ext.monkeypatch()  # Lets annotations subscript Django's classes.
 
 PUBLIC_URL = home.public_url()
-REDIS_URL = os.environ.get("REDIS_URL", "")
+REDIS_URL = environment.redis_url()
 DSN = database.dsn()
 SECRET_KEY = os.environ.get("COGNETI_SECRET_KEY") or home.secret_key()
 DATA_FOLDER = home.folder()
-DEBUG = os.environ.get("COGNETI_DEBUG") == "1"
+DEBUG = environment.debug()
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -119,7 +119,8 @@ CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # No schedule file for a crash 
 
 # Access
 
-REQUESTS_PER_MINUTE = int(os.environ.get("COGNETI_RATE_LIMIT", "12000"))  # For each token.
+REQUESTS_PER_MINUTE = environment.rate_limit()  # For each token.
+TRUSTED_PROXIES = environment.trusted_proxies()
 AUTH_USER_MODEL = "monitor.User"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"}
@@ -134,6 +135,7 @@ AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=10)
 AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = AXES_ENABLE_ADMIN = False
+AXES_SENSITIVE_PARAMETERS = ["username"]  # Passwords get typed there. The address is logged.
 AXES_LOCKOUT_TEMPLATE = "registration/throttled.html"
 LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
 LOGIN_REDIRECT_URL = "fleet"
@@ -143,8 +145,7 @@ SESSION_COOKIE_NAME = "cogneti_session"
 _public = urlsplit(PUBLIC_URL)
 _public_host = _public.netloc.removesuffix(f":{_public.port}")
 _loopback = ["localhost", "127.0.0.1", "[::1]"]
-ALLOWED_HOSTS = [*_loopback, _public_host]
-ALLOWED_HOSTS += os.environ.get("COGNETI_ALLOWED_HOSTS", "").replace(",", " ").split()
+ALLOWED_HOSTS = [*_loopback, _public_host, *environment.allowed_hosts()]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 if _public.scheme == "https":
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
@@ -202,5 +203,10 @@ LOGGING = {
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}, "apprise": {"propagate": False}},
+    "loggers": {
+        "apprise": {"propagate": False},
+        "django": {"handlers": [], "level": "ERROR"},
+        # Every scanner would leave a traceback. The page tells a person what to do.
+        "django.security.DisallowedHost": {"level": "CRITICAL"},
+    },
 }

@@ -22,6 +22,7 @@ WITH_BEAT = "beat"
 def web(descriptor: str, sandbox_seconds: str = "0") -> None:
     """Waits up to `sandbox_seconds` for a worker that was started at the same time."""
     import uvicorn
+    from django.conf import settings
     from django.urls import resolve
 
     config = uvicorn.Config(
@@ -32,7 +33,7 @@ def web(descriptor: str, sandbox_seconds: str = "0") -> None:
         timeout_keep_alive=30,
         timeout_graceful_shutdown=3,
         ws_max_size=64 * 1024,
-        forwarded_allow_ips=os.environ.get("COGNETI_TRUSTED_PROXIES") or "127.0.0.1,::1",
+        forwarded_allow_ips=settings.TRUSTED_PROXIES,
     )
     config.load()
     resolve("/healthz")  # Or the first hook would wait a second for the routes to be imported.

@@ -88,7 +88,8 @@ def test_with_an_https_url_hooks_and_probes_still_use_loopback(serve, client, ag
 def test_a_public_url_shuts_out_other_host_names(serve, client, db, url, status):
     serve("0.0.0.0", url)
     assert client.get("/login/", headers={"Host": "box.example"}).status_code == 200
-    assert client.get("/login/", headers={"Host": "other.example"}).status_code == status
+    page = client.get("/login/", headers={"Host": "other.example"})
+    assert (page.status_code, "COGNETI_ALLOWED_HOSTS" in page.text) == (status, status == 400)
 
 
 @pytest.mark.parametrize(
@@ -97,6 +98,26 @@ def test_a_public_url_shuts_out_other_host_names(serve, client, db, url, status)
 def test_a_url_that_cannot_be_served_is_refused(serve, url):
     with pytest.raises(CognetiError, match="HOST"):
         serve(url=url)
+
+
+@pytest.mark.parametrize(
+    ("name", "good", "bad"),
+    [
+        ("COGNETI_RATE_LIMIT", "", "12,000"),
+        ("COGNETI_RATE_LIMIT", "0", "-1"),
+        ("COGNETI_DEBUG", "0", "yes"),
+        ("COGNETI_ALLOWED_HOSTS", "a.example, .b.example,[::1]", "https://a.example"),
+        ("COGNETI_TRUSTED_PROXIES", "127.0.0.1/8, ::1", "proxy.example"),
+        ("REDIS_URL", "rediss://:secret@cache.example/1", ":secret@cache.example"),
+    ],
+)
+def test_a_mistyped_variable_is_named_and_its_value_is_not(monkeypatch, name, good, bad):
+    monkeypatch.setenv(name, good)
+    runpy.run_path(ROOT / "cogneti_web/settings.py")
+    monkeypatch.setenv(name, bad)
+    with pytest.raises(CognetiError, match=name) as refusal:
+        runpy.run_path(ROOT / "cogneti_web/settings.py")
+    assert bad not in str(refusal.value)
 
 
 def test_each_data_folder_has_a_secret_key_of_its_own_that_no_other_user_can_read(
