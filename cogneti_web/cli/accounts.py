@@ -1,3 +1,4 @@
+import os
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -22,12 +23,17 @@ def project_create(
     name: str, repo: Annotated[str, typer.Option(help="Its git repository: a path or URL.")] = ""
 ) -> None:
     """Create a project."""
-    if repo and Path(repo).expanduser().is_dir():
-        repo = str(Path(repo).expanduser().resolve())
     with database():
+        from memory.facts.git import is_url
         from monitor import projects
 
+        is_path = repo and not is_url(repo)
+        if is_path:
+            repo = os.path.realpath(os.path.expanduser(repo))  # noqa: PTH111 (Path's can raise.)
         print(projects.project_create(name=name, repo=repo))
+        if is_path and not Path(repo).is_dir():
+            advice = "No fact can be verified. Correct it in the console, under Projects."
+            print(f"Note: there is no folder {repo}. {advice}", file=sys.stderr)
 
 
 @project.command("list")
@@ -66,6 +72,8 @@ def user_create(
     """Create a user of the console, by default a member of every project."""
     if password_stdin:
         password = sys.stdin.readline().rstrip("\r\n")
+    elif not sys.stdin.isatty():
+        raise CognetiError("there is no terminal to ask for a password; add --password-stdin")
     else:
         password = typer.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)
     with database():

@@ -7,6 +7,8 @@ import typer
 from monitor.errors import CognetiError
 
 if TYPE_CHECKING:
+    from django.core.exceptions import ValidationError
+
     from monitor.models import Project
 
 ProjectName = Annotated[str, typer.Option("--project", metavar="NAME", help="The project.")]
@@ -24,9 +26,18 @@ def database() -> Iterator[None]:
         with schema.ready():
             yield
     except ValidationError as error:
-        raise CognetiError(" ".join(error.messages)) from error
+        raise CognetiError(_worded(error)) from error
+    except UnicodeEncodeError as error:
+        raise CognetiError(f"{error.object[:80]!a} is not UTF-8 text") from error
     except OperationalError as error:
         raise CognetiError(f"the database failed: {str(error).splitlines()[0]}") from error
+
+
+def _worded(error: "ValidationError") -> str:
+    """Django's messages say "this value", and leave it to a form to show which."""
+    by_field = error.message_dict if hasattr(error, "error_dict") else {"__all__": error.messages}
+    named = (f"{field}: {' '.join(messages)}" for field, messages in by_field.items())
+    return " ".join(each.removeprefix("__all__: ") for each in named)
 
 
 def remote(url: str, token: str) -> tuple[str, str]:

@@ -26,7 +26,9 @@ def bind(host: str, port: int) -> socket.socket:
         if error.errno == errno.EADDRINUSE:
             cause = f"port {port} is already in use{_holder(port)}; choose another with --port"
             raise CognetiError(cause) from error
-        raise CognetiError(f"cannot listen on {host}:{port}: {error.strerror}") from error
+        advice = "--host takes an address of this machine alone, such as 0.0.0.0"
+        reason = advice if isinstance(error, socket.gaierror) else error.strerror
+        raise CognetiError(f"cannot listen on {host!r}, port {port}: {reason}") from error
     return listener
 
 

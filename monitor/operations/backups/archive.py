@@ -11,7 +11,7 @@ from datetime import datetime
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import IO, Annotated
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 import msgspec
 
@@ -58,8 +58,9 @@ class Manifest(_Versioned):
 def created(path: Path) -> Iterator[ZipFile]:
     """Only its owner can read it, and it has its name only once it is whole."""
     target = path.resolve()
-    if not target.parent.is_dir() or (target.exists() and not target.is_file()):
-        raise CognetiError(f"{path} must be a plain file, in a folder that exists")
+    is_writable = target.parent.is_dir() and os.access(target.parent, os.W_OK)
+    if not is_writable or (target.exists() and not target.is_file()):
+        raise CognetiError(f"{path} must be a plain file, in a folder that you can write to")
     descriptor, draft = tempfile.mkstemp(dir=target.parent, prefix=".cogneti-backup.")
     try:
         with os.fdopen(descriptor, "wb") as file:
@@ -94,7 +95,7 @@ class Backup:
         if member not in self._archive.NameToInfo:
             raise BadZipFile(f"it has no {member}")
         # Other methods unpack all that they are given at once, however much that becomes.
-        if self._archive.getinfo(member).compress_type != ZIP_DEFLATED:
+        if self._archive.getinfo(member).compress_type not in (ZIP_DEFLATED, ZIP_STORED):
             raise BadZipFile(f"{member} is not deflated")
         with self._archive.open(member) as stream:
             while chunk := stream.read(_CHUNK_BYTES):

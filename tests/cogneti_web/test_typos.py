@@ -1,0 +1,39 @@
+"""What the commands for accounts say to mistyped input."""
+
+from contextlib import nullcontext
+
+import pytest
+from typer.testing import CliRunner
+
+from cogneti_web.cli import app
+from cogneti_web.stack import schema
+from monitor.errors import CognetiError
+from monitor.models import Project
+
+
+@pytest.fixture
+def run(project, monkeypatch):
+    monkeypatch.setattr(schema, "ready", nullcontext)  # It would close the test's connection.
+    return lambda *words: CliRunner().invoke(app, words, catch_exceptions=False)
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["token", "create", "--project", "sh\udcf6p"], "not UTF-8"),
+        (["token", "create", "--project", "shop", "--name", "n" * 500], "^name: .* 200"),
+        (["project", "create", "SHOP"], "^A project with this name"),
+        (["user", "create", "someone", "--role", "viewer"], "--password-stdin"),
+    ],
+)
+def test_the_cause_is_named(run, words, cause):
+    with pytest.raises(CognetiError, match=cause):
+        run(*words)
+
+
+def test_a_repository_that_is_not_there_is_remarked_on(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "no folder" in run("project", "create", "mistyped", "--repo", "shpo").stderr
+    assert Project.objects.get(name="mistyped").repo == str(tmp_path / "shpo")
+    assert not run("project", "create", "here", "--repo", ".").stderr
+    assert not run("project", "create", "remote", "--repo", "git@example.com:shop").stderr
