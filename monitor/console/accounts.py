@@ -31,6 +31,8 @@ def sign_in_link(request: HttpRequest, code: str) -> HttpResponse:
     if user := access.sign_in_redeem(code):
         auth.login(request, user, "django.contrib.auth.backends.ModelBackend")
         request.session[_CAME_BY_LINK] = True
+        if user.has_usable_password():  # It is lost, or they would not need the link.
+            return redirect("password")
     elif not request.user.is_authenticated:
         messages.error(request, "That link has been used already, or is more than a day old.")
     return redirect("fleet")

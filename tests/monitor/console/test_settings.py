@@ -4,6 +4,7 @@ import pytest
 from django.test import Client
 from playwright.sync_api import expect
 
+from monitor.access import sign_in_path
 from monitor.models import AuditEntry, Project, User
 from tests.support.events import FAILING, LOOP
 from tests.support.server import cogneti
@@ -111,3 +112,10 @@ def test_a_user_made_on_the_command_line_signs_in_at_the_form(server, new_page):
     page.fill("[name=password]", "пароль подлиннее")
     page.keyboard.press("Enter")
     expect(page).to_have_title("Cost · Cogneti")
+
+
+def test_a_link_for_a_lost_password_leads_to_setting_one(client, viewer):
+    viewer.set_password("the lost one")
+    viewer.save()
+    page = client.get(sign_in_path(viewer), follow=True)
+    assert list(page.context["form"].fields) == ["new_password1", "new_password2"]
