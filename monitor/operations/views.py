@@ -1,3 +1,5 @@
+from importlib.metadata import version
+
 from django import forms
 from django.conf import settings
 from django.contrib import messages
@@ -20,6 +22,8 @@ from monitor.operations.metrics import Metrics
 from monitor.operations.status import status
 from monitor.throttle import ThrottledError
 
+VERSION = version("cogneti")
+
 
 class NameForm(forms.Form):
     name = forms.CharField(
@@ -30,7 +34,8 @@ class NameForm(forms.Form):
 
 @requires(Role.OPERATOR)
 def status_page(request: UserRequest) -> HttpResponse:
-    context = {"status": status(), "broker": "Redis" if settings.REDIS_URL else "Postgres"}
+    broker = "Redis" if settings.REDIS_URL else "Postgres"
+    context = {"status": status(), "broker": broker, "version": VERSION}
     return render(request, "operations/status.html", context)
 
 

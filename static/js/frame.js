@@ -25,7 +25,8 @@ document.getElementById("theme").addEventListener("change", ({ target }) => {
 
 const project = document.getElementById("project");
 if (project) {
-  remember("cogneti_project", project.value);
+  // Elsewhere it is only the server's guess, which a demo that starts later should change.
+  if (/^\/(projects|sessions)\//.test(location.pathname)) remember("cogneti_project", project.value);
   project.addEventListener("change", () => {
     remember("cogneti_project", project.value);
     const section = location.pathname.match(/^\/projects\/\d+\/([\w-]+\/)/)?.[1];
