@@ -24,7 +24,7 @@ def outdate(key):
 
 def test_the_state_cannot_change_shape_under_the_same_version():
     described = json.dumps(shape(msgspec.json.schema(EngineState)), sort_keys=True)
-    assert sha256(described.encode()).hexdigest()[:16] == SHAPES[engine_states.VERSION]
+    assert sha256(described.encode()).hexdigest()[:16] == SHAPES.get(engine_states.VERSION)
 
 
 def test_a_state_of_another_version_is_rebuilt_from_the_events(agent, api):
