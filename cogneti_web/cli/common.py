@@ -18,7 +18,7 @@ ProjectName = Annotated[str, typer.Option("--project", metavar="NAME", help="The
 def database() -> Iterator[None]:
     """Django set up over a migrated database, with its errors worded as one line."""
     from django.core.exceptions import ValidationError
-    from django.db import OperationalError
+    from django.db import DatabaseError
 
     from cogneti_web.stack import schema
 
@@ -29,7 +29,7 @@ def database() -> Iterator[None]:
         raise CognetiError(_worded(error)) from error
     except UnicodeEncodeError as error:
         raise CognetiError(f"{error.object[:80]!a} is not UTF-8 text") from error
-    except OperationalError as error:
+    except DatabaseError as error:
         raise CognetiError(f"the database failed: {str(error).splitlines()[0]}") from error
 
 

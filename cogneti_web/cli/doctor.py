@@ -56,9 +56,14 @@ def _server(url: str) -> Finding:
 
 def _background() -> Finding:
     from cogneti_web.tasks import pulse_is_felt
+    from monitor.operations.status import status
 
     fault = "No periodic task runs, so no alert goes out. Restart `cogneti up`, or worker and beat."
-    return Finding("Worker and beat", [] if pulse_is_felt() else [fault], "run periodic tasks")
+    if not pulse_is_felt():
+        return Finding("Worker and beat", [fault])
+    unserved = ", ".join(queue.name for queue in status().queues if not queue.workers)
+    but = f", but no worker takes these queues: {unserved}" if unserved else ""
+    return Finding("Worker and beat", [], f"run periodic tasks{but}")
 
 
 def _unmapped_projects() -> Iterator[Finding]:

@@ -65,12 +65,15 @@ def revive() -> None:
 @contextmanager
 def _reachable(url: str) -> Iterator[None]:
     try:
-        psycopg.connect(url, connect_timeout=10).close()
+        with psycopg.connect(url, connect_timeout=10) as connection:
+            encoding = connection.info.parameter_status("server_encoding")
     except psycopg.OperationalError as error:
         raise CognetiError(f"DATABASE_URL: {str(error).splitlines()[0]}") from error
     except psycopg.ProgrammingError:
         # Its message would repeat the password.
         raise CognetiError("DATABASE_URL is not of the form postgres://USER:PASS@HOST/DB") from None
+    if encoding != "UTF8":  # Or it would fail later, at the first event in another script.
+        raise CognetiError(f"DATABASE_URL: the database's encoding is {encoding}, not UTF8")
     yield
 
 

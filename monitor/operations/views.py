@@ -69,7 +69,7 @@ def delete_project(request: UserRequest, project: Project) -> HttpResponse:
 def metrics(request: HttpRequest) -> HttpResponse:
     try:
         if not (token := READERS(request)):
-            raise HttpError(401, "This needs the header `Authorization: Bearer TOKEN`.")
+            raise HttpError(401, "This needs a valid token, as `Authorization: Bearer TOKEN`.")
         return HttpResponse(generate_latest(Metrics(token.project)), CONTENT_TYPE_PLAIN_0_0_4)
     except HttpError as error:
         return JsonResponse({"detail": str(error)}, status=error.status_code)

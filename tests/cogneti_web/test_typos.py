@@ -1,12 +1,14 @@
-"""What the commands for accounts say to mistyped input."""
+"""What the commands say to mistyped input."""
 
 from contextlib import nullcontext
 
+import psycopg
 import pytest
+from psycopg.conninfo import make_conninfo
 from typer.testing import CliRunner
 
 from cogneti_web.cli import app
-from cogneti_web.stack import schema
+from cogneti_web.stack import database, schema
 from monitor.errors import CognetiError
 from monitor.models import Project
 
@@ -37,3 +39,12 @@ def test_a_repository_that_is_not_there_is_remarked_on(run, tmp_path, monkeypatc
     assert Project.objects.get(name="mistyped").repo == str(tmp_path / "shpo")
     assert not run("project", "create", "here", "--repo", ".").stderr
     assert not run("project", "create", "remote", "--repo", "git@example.com:shop").stderr
+
+
+def test_a_database_that_cannot_hold_every_script_is_refused(project, settings, monkeypatch):
+    with psycopg.connect(settings.DSN, autocommit=True) as admin:
+        admin.execute("CREATE DATABASE latin TEMPLATE template0 ENCODING LATIN1 LOCALE 'C'")
+        monkeypatch.setenv("DATABASE_URL", make_conninfo(settings.DSN, dbname="latin"))
+        with pytest.raises(CognetiError, match="LATIN1"), database.running():
+            pass
+        admin.execute("DROP DATABASE latin")
