@@ -63,9 +63,8 @@ def receive(
         ingested = events_ingest(project=project, events=cleaned, origin=origin)
         if ack:
             outbox.injections_acknowledge(project=project, ids=ack)
-        for update in ingested.updates:
-            handlers_run(HANDLERS, update)
-        if deliver:
+        handled = sum(handlers_run(HANDLERS, update) for update in ingested.updates)
+        if deliver and (handled or not all(each.outbox_is_empty for each in ingested.updates)):
             inject = outbox.injections_claim(
                 sessions=[update.session for update in ingested.updates],
                 batch=_batch_name(cleaned) if ack is None else "",

@@ -17,15 +17,21 @@ class Handler(NamedTuple):
     run: Callable[[SessionUpdate], None]
 
 
-def handlers_run(handlers: Iterable[Handler], update: SessionUpdate) -> None:
-    """Each runs with the session locked, in a savepoint, so that its failure loses no event."""
+def handlers_run(handlers: Iterable[Handler], update: SessionUpdate) -> int:
+    """Each runs with the session locked, in a savepoint, so that its failure loses no event.
+
+    Returns how many ran.
+    """
+    ran = 0
     for handler in handlers:
         try:
             if update.scored and handler.wants(update):
                 with transaction.atomic():
                     handler.run(update)
+                ran += 1
         except Exception:
             # The savepoint is gone too, so Django would drop the events without a word.
             if transaction.get_rollback():
                 raise
             logger.exception("%s failed on session %s", handler.run, update.session.pk)
+    return ran

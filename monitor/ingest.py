@@ -35,6 +35,7 @@ class SessionUpdate:
     session: Session
     state_before: str = ""
     scored: list[Scored] = field(default_factory=list)  # The new events, without repeats.
+    outbox_is_empty: bool = False  # For certain, before any handler has run.
 
     @property
     def is_first(self) -> bool:
@@ -105,7 +106,8 @@ class _SessionIngest:
             ]
         if update.scored:
             self._conclude()
-            store.events_store(session, self.rows, since=before)
+            has_mail = store.events_store(session, self.rows, since=before)
+            update.outbox_is_empty = not (has_mail or any(r.reflection for r in self.readings))
             self.spending.save()
             reflections.follow_readings(session, self.readings, imported=self.importing)
         return update
