@@ -66,15 +66,16 @@ def own_stack():
         remove_home(home)
 
 
-def medians(actions, rounds=50, clock=time.perf_counter):
+def medians(actions, rounds=50, clock=time.perf_counter, streak=1):
     """Median seconds of each named action. They take turns, so that noise hits all alike."""
     samples = {name: [] for name in actions}
     for _ in range(rounds + 1):
         for name, action in actions.items():
-            started = clock()
-            action()
-            samples[name].append(clock() - started)
-    return {name: statistics.median(times[1:]) for name, times in samples.items()}
+            for _ in range(streak):
+                started = clock()
+                action()
+                samples[name].append(clock() - started)
+    return {name: statistics.median(times[streak:]) for name, times in samples.items()}
 
 
 def report(subject, measured, baseline, most=None, *, least=None):

@@ -20,7 +20,7 @@ from tests.support.server import free_port
 
 SMALL, LARGE = 10_000, 100_000
 SESSION_EVENTS = 100
-ROUNDS = 1000
+ROUNDS, STREAK = 20, 50  # A streak keeps the floor's caches warm, which is the harder test.
 BUSY_AGENTS, BUSY_CALLS = 30, 100
 PROTOCOL = "# Rules\n- Run the tests before every commit.\n- Never push to main.\n"
 RULE = {"text": "Never push to main.", "pattern": r"git push .*\bmain\b"}
@@ -63,9 +63,9 @@ def fill(stack, events):
 
 def hook_of(client):
     events = calls("measured")
-    bodies = (batch(events, 1) for _ in range(ROUNDS + 100))
+    bodies = (batch(events, 1) for _ in range((ROUNDS + 2) * STREAK))
     ready = iter(list(bodies))
-    first, *_ = [client.post(body) for body in islice(ready, 50)]
+    first, *_ = [client.post(body) for body in islice(ready, STREAK)]
     return first, lambda: client.post(next(ready))
 
 
@@ -99,7 +99,7 @@ def main():
             first, hooks[name] = hook_of(Client(stack.port, stack.token))
             assert b'"protocol"' in first
             assert b'"lens"' in first
-        ms = {name: seconds * 1e3 for name, seconds in medians(hooks, ROUNDS).items()}
+        ms = {name: each * 1e3 for name, each in medians(hooks, ROUNDS, streak=STREAK).items()}
         ours, least = hooks_a_second(large.port, large.token), hooks_a_second(bare, "")
         print(f"Hooks a second from {BUSY_AGENTS} agents: {ours:.0f}, and {least:.0f} on the floor")
         print(f"Bytes an event, indexes included: {bytes_an_event(large):,}")

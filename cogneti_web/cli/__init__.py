@@ -20,6 +20,7 @@ from cogneti_web.cli import (
     trajectories,
     up,
 )
+from monitor.engine.text import one_line
 from monitor.errors import CognetiError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -58,6 +59,12 @@ def cogneti(
 def main() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        app()
+        sys.exit(app(standalone_mode=False))
+    except typer.TyperException as error:
+        if message := error.format_message():  # There is none where help was shown in its place.
+            print(f"cogneti: {one_line(message, 500)}", file=sys.stderr)
+        sys.exit(error.exit_code)
+    except typer.Abort:
+        sys.exit("cogneti: cancelled")
     except (CognetiError, OSError) as error:
         sys.exit(f"cogneti: {error}")

@@ -4,6 +4,7 @@ from random import Random
 
 from cogneti_web import gateway
 from cogneti_web.demo.scripts import Event, edit, explore, mend, shell
+from cogneti_web.demo.stage import PRICED
 from monitor.models import Origin, Project
 
 SESSIONS = 60
@@ -47,7 +48,7 @@ def _ending(title: str, was_told: bool, chance: Random) -> list[Event]:
     recovers = chance.random() < (_WHEN_TOLD if was_told else _UNPROMPTED)
     calls = [*explore(chance, 2), *mend(chance, 1)] if recovers else (_RUTS[title] * 2)[-6:]
     tokens = round(chance.lognormvariate(0, 0.3) * (60_000 if recovers else 140_000))
-    usage = {"type": "usage", "input_tokens": tokens, "output_tokens": tokens // 20}
+    usage = {"type": "usage", "input_tokens": tokens, "output_tokens": tokens // 20, **PRICED}
     outcome = "success" if chance.random() < (0.85 if recovers else 0.15) else "failure"
     known = chance.random() < 0.9
     return [*calls, usage, {"type": "session_end", "outcome": outcome if known else None}]

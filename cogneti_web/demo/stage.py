@@ -17,7 +17,8 @@ from monitor.projects import project_create, project_update
 OPERATOR, AGENT = "a simulated operator", "a simulated agent"
 START = {"type": "session_start", "host": "simulated", "model": "simulated", "cwd": "/srv/shop"}
 # Priced as the model before the bracket, and never added to that model's real spending.
-_DEFAULTS = {"usage": {"model": "gpt-5[simulated]"}}
+PRICED = {"model": "gpt-5[simulated]"}
+_DEFAULTS = {"usage": PRICED}
 
 
 def demo_project() -> Project:

@@ -1,4 +1,5 @@
 from django.contrib.auth.models import AbstractUser
+from django.core.exceptions import ValidationError
 from django.db import models
 
 from monitor.models.projects import Project
@@ -20,6 +21,12 @@ class User(AbstractUser):
     role = models.CharField(max_length=10, choices=Role, default=Role.VIEWER)
     projects = models.ManyToManyField(Project, related_name="members", blank=True)
     all_projects = models.BooleanField("member of every project", default=False)
+
+    def clean(self) -> None:
+        super().clean()
+        namesakes = User.objects.filter(username__iexact=self.username).exclude(pk=self.pk)
+        if namesakes.exclude(username=self.username).exists():
+            raise ValidationError({"username": "A user has that name in other letter case."})
 
     @property
     def is_admin(self) -> bool:

@@ -4,13 +4,16 @@ from contextlib import nullcontext
 
 import psycopg
 import pytest
+from django.core.exceptions import ValidationError
 from psycopg.conninfo import make_conninfo
 from typer.testing import CliRunner
 
 from cogneti_web.cli import app
 from cogneti_web.stack import database, schema
+from monitor.access import user_create
 from monitor.errors import CognetiError
 from monitor.models import Project
+from tests.support.server import cogneti
 
 
 @pytest.fixture
@@ -48,3 +51,14 @@ def test_a_database_that_cannot_hold_every_script_is_refused(project, settings, 
         with pytest.raises(CognetiError, match="LATIN1"), database.running():
             pass
         admin.execute("DROP DATABASE latin")
+
+
+def test_a_mistyped_option_is_one_line():
+    done = cogneti("up", "--prot", "80", check=False)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "--port" in done.stderr
+
+
+def test_a_users_name_cannot_differ_from_anothers_only_in_case(project, viewer):
+    with pytest.raises(ValidationError, match="letter case"):
+        user_create(username="Viewer", role="viewer", password=None)
