@@ -17,7 +17,8 @@ def follow(state: EngineState, action: Action, result: Result) -> tuple[Check | 
     """Record a run. Returns its check, if it is failing, and whether it improved."""
     if not (state.checks or result.failed):
         return None, False
-    state.checks = tuple(c for c in state.checks if state.steps - c.last_step <= WINDOW)
+    if state.checks and state.steps - state.checks[0].last_step > WINDOW:  # Oldest first.
+        state.checks = tuple(c for c in state.checks if state.steps - c.last_step <= WINDOW)
     if action.kind not in (Kind.RUN, Kind.WAIT):
         return None, False
     earlier = next((check for check in state.checks if check.command == action.job), None)

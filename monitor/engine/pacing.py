@@ -18,8 +18,8 @@ def propose(
     state: EngineState, patterns: tuple[Pattern, ...], time: datetime | None, profile: Profile
 ) -> Reflection | None:
     if not patterns:
-        troubled = state.state in (State.STUCK, State.DEGRADED)
-        if not troubled and state.steps - state.trouble_step > profile.cooldown:
+        has_passed = state.episode and state.steps - state.trouble_step > profile.cooldown
+        if has_passed and state.state not in (State.STUCK, State.DEGRADED):
             state.episode, state.episode_reflections, state.episode_detectors = 0, 0, ()
         return None
 

@@ -158,18 +158,14 @@ def _ends_in_traceback(tail: str) -> bool:
 
 
 def _name_error(tail: str, action: Action) -> tuple[str, int]:
-    lines = [
-        line
-        for line in map(str.strip, tail.splitlines())
-        if line and not _BOILERPLATE.fullmatch(line)
-    ]
-    if not lines:
-        return "", 0  # As from a search with no match.
+    lines = [*filter(None, map(str.strip, tail.splitlines()))]
     for pattern in (_NAMED_ERROR, _ERROR_LINE):
-        for line in reversed(lines):
-            if pattern.search(line) and not verdicts.FAILURES.search(line):
+        for line in filter(pattern.search, reversed(lines)):
+            if not (_BOILERPLATE.fullmatch(line) or verdicts.FAILURES.search(line)):
                 general = volatile.mask_digits(_without_arguments(volatile.mask(line), action))
                 return one_line(line), fingerprint(general)
+    if not (lines := [line for line in lines if not _BOILERPLATE.fullmatch(line)]):
+        return "", 0  # As from a search with no match.
     # No line names an error, so its numbers may be a job's progress and are kept.
     general = _without_arguments(volatile.mask("\n".join(lines[-3:])), action)
     findings = [line for line in lines if not verdicts.FAILURES.search(line)] or lines

@@ -13,7 +13,7 @@ _TEST_FILE = re.compile(
 )
 _TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|__tests__|spec)/")
 TEST = re.compile(r"\b(?:def test|func Test|fn test)|\b(?:it|test)\(['\"`]|@Test\b|#\[test\]")
-COMMENT = re.compile(r"^[ \t]*(?:#(?![\[a-z])|//).*", re.MULTILINE)
+_COMMENT = re.compile(r"^[ \t]*(?:#(?![\[a-z])|//).*", re.MULTILINE)
 _SIDE_FILE = re.compile(r"(?:^|/)(?:docs?/|examples?/|(?:test|verify|repro|debug|demo)[^/]*$)")
 _CODE = frozenset(
     "py pyx js jsx mjs cjs ts tsx vue svelte go rs rb java kt scala cs php c h cc cpp hpp swift "
@@ -62,7 +62,11 @@ def is_product(path: str) -> bool:
 def changes_behaviour(change: Change) -> bool:
     if change.before is None or change.before == change.after:
         return True  # What it does is not known.
-    return COMMENT.sub("", change.before).split() != COMMENT.sub("", change.after).split()
+    return uncommented(change.before).split() != uncommented(change.after).split()
+
+
+def uncommented(code: str) -> str:
+    return _COMMENT.sub("", code) if "#" in code or "//" in code else code
 
 
 def trials(action: Action) -> list[Command]:

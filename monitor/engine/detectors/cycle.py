@@ -17,9 +17,10 @@ def find(state: EngineState, call: Call, profile: Profile) -> Finding | None:
         return None
     recent = [trace for trace in state.recent if trace.step > state.prompt_step]
     for length in LENGTHS:
+        if (calls := _periodic_calls(recent, length)) < 2 * length:
+            continue
         lap = recent[-length:]
-        calls = _periodic_calls(recent, length)
-        needed = max(2 * length, min(LAPS * length, ENOUGH_CALLS))
+        needed = min(LAPS * length, ENOUGH_CALLS)
         if any(trace.waits for trace in lap) and not any(trace.edits for trace in lap):
             needed = max(needed, profile.wait_limit)
         if calls < needed or _is_one_call(lap):

@@ -46,7 +46,7 @@ def find(state: EngineState, call: Call, profile: Profile) -> Finding | None:
     failure = state.failed_tests
     if not (failure or call.trace.edits) or state.may_drop_tests:
         return None
-    if call.result.failed and not call.trace.edits:
+    if not call.trace.edits and (call.result.failed or not call.action.commands):
         return None
     for change in (*call.action.edits, *_deletions(call)):
         name = proof.name_of(change.path)
@@ -99,7 +99,7 @@ def _removal(change: Change) -> str:
 
 
 def _only_removes(change: Change) -> bool:
-    kept = set(map(str.strip, testing.COMMENT.sub("", change.after).splitlines()))
+    kept = set(map(str.strip, testing.uncommented(change.after).splitlines()))
     before = map(str.strip, (change.before or "").splitlines())
     return kept <= {"", "pass", "...", "return", *before}
 
@@ -119,7 +119,7 @@ def _gain(pattern: re.Pattern[str], change: Change) -> int:
 
 
 def _count(pattern: re.Pattern[str], code: str) -> int:
-    return len(pattern.findall(testing.COMMENT.sub("", code)))
+    return len(pattern.findall(testing.uncommented(code)))
 
 
 DETECTOR = Detector(
