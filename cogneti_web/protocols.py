@@ -48,10 +48,14 @@ def limit_body(application: Application) -> Application:
             await _refuse_body(send)
             return {"type": "http.disconnect"}
 
+        async def unless_refused(message: Message) -> None:
+            if received <= limits.BODY_BYTES:
+                await send(message)
+
         if int(_header(scope, b"content-length") or 0) > limits.BODY_BYTES:
             await _refuse_body(send)
         else:
-            await application(scope, counting, send)
+            await application(scope, counting, unless_refused)
 
     return wrapper
 

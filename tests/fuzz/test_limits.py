@@ -84,6 +84,7 @@ def capped(process):
 
 def test_the_server_refuses_what_is_past_each_limit(server, api):
     api.send({"type": "stop"})
+    logged = len(server.output)
     web, usual = server.service("web"), api.headers | {"Content-Type": "application/json"}
     with httpx.Client(base_url=server.url, headers=usual, timeout=90, trust_env=False) as client:
         client.get("/mcp")  # Loaded at its first request.
@@ -102,6 +103,7 @@ def test_the_server_refuses_what_is_past_each_limit(server, api):
         limit in error for limit, error in zip(("100", "200", "100"), rejected, strict=True)
     ] == [True] * 3
     assert server.service("web").pid == web.pid
+    assert "Exception in ASGI application" not in server.output[logged:]
 
 
 def refusal(*command, env=None):
