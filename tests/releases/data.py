@@ -1,8 +1,10 @@
 """A little of everything that Cogneti stores, and how a program reads it back."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 from asgiref.sync import async_to_sync
+from django.db import connection
 
 from monitor.access import user_create
 from tests.monitor.operations import store
@@ -36,12 +38,20 @@ def answers(api, routes=ROUTES):
 
 def _parsed(response):
     assert response.status_code == 200, response
-    content = async_to_sync(_streamed)(response) if response.streaming else response.content
+    content = _drained(response) if response.streaming else response.content
     return [json.loads(line, object_hook=_lasting) for line in content.splitlines()]
 
 
-async def _streamed(response):
-    return b"".join([chunk async for chunk in response])
+def _drained(response):
+    """In another thread, since after a browser test this one has an event loop running."""
+
+    async def read():
+        return b"".join([chunk async for chunk in response])
+
+    with ThreadPoolExecutor(1) as thread:
+        content = thread.submit(async_to_sync(read)).result()
+        thread.submit(lambda: connection.close()).result()
+    return content
 
 
 def _lasting(members):

@@ -89,7 +89,7 @@ def test_a_retired_pattern_gives_way(project, rivals):
     consolidate(project)
     assert not consolidation.is_due(project)
     library.skill_retire(skill=Skill.objects.get(pk=sound), actor="ada", reason="")
-    tasks.consolidate()
+    tasks.consolidate_project(project.pk)
     assert patterns() == {naive: naive, sound: None}
 
 
