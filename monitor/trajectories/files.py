@@ -104,6 +104,10 @@ def _record(value: Any) -> Record:
 
 def _profile(record: Record) -> Profile:
     try:
-        return msgspec.convert(record.get("profile"), Profile, strict=False)
+        profile = msgspec.convert(record.get("profile"), Profile, strict=False)
+        encoded = msgspec.json.encode(profile)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise CognetiError(f"bad profile: {error}") from error
+    if rb"\u0000" in encoded.replace(rb"\\", b""):
+        raise CognetiError("bad profile: it holds a NUL character")
+    return profile

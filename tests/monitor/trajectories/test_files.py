@@ -24,11 +24,13 @@ def read(tmp_path):
         (b'{"session": "s", "type": "prompt"}', "`text`"),
         (b'{"session": "s", "type": "stop", "time": "01/02/2026"}', "ISO 8601"),
         (b'{"session": "s", "type": "profile", "profile": 3}', "bad profile"),
+        (rb'{"session": "s", "type": "profile", "profile": {"name": "\ud800"}}', "surrogates"),
+        (rb'{"session": "s", "type": "profile", "profile": {"name": "\u0000"}}', "NUL"),
         (GOOD[:-4], "UTF-8"),
         (b"[" * 100_000, "nested deeper"),
         (b"null", "JSON object"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 @pytest.mark.parametrize("before", [0, 1])
 def test_a_bad_line_costs_only_itself_and_is_reported(read, line, cause, before):
