@@ -1,7 +1,9 @@
 import json
+import os
 import signal
 import subprocess
 
+import psycopg
 import pytest
 from django.db import connection, transaction
 
@@ -25,17 +27,22 @@ def test_the_command_needs_no_worker_to_recommend_apply_and_roll_back(project):
     assert project.calibrations.get().applied == ""
 
 
-def test_ctrl_c_cancels_it_even_in_the_middle_of_a_query(project):
+def test_ctrl_c_cancels_it_even_in_the_middle_of_a_query(project, settings):
     store_near_misses(project)
-    waiting = "SELECT FROM pg_locks WHERE relation = 'monitor_event'::regclass AND NOT granted"
+    # By name, since another test's server may be waiting for the table too.
+    waiting = """
+        SELECT FROM pg_stat_activity WHERE application_name = 'it' AND wait_event = 'relation'
+    """
     with transaction.atomic(), connection.cursor() as cursor:
         cursor.execute("LOCK monitor_event")
         command = subprocess.Popen(
             [COGNETI, "calibrate", "--project", "shop"],
+            env=os.environ | {"PGAPPNAME": "it"},
             stderr=subprocess.PIPE,
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # As in a terminal.
         )
-        eventually(lambda: cursor.execute(waiting).rowcount)
+        with psycopg.connect(settings.DSN, autocommit=True) as watcher:
+            eventually(lambda: watcher.execute(waiting).rowcount)
         command.send_signal(signal.SIGINT)
         assert command.communicate(timeout=60)[1].startswith(b"Cancelled")
     assert (command.returncode, project.calibrations.get().status) == (130, "cancelled")
