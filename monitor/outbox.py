@@ -31,6 +31,11 @@ _DUE = f"""
     WHERE session_id = ANY(%s) AND status IN ('queued', 'sent') AND expires_at > %s
         AND (status = 'queued' OR batch = %s)
 """
+# Of a session's row. It must hold whenever `_DUE` would find something for new events.
+HAS_MAIL = """EXISTS (
+    SELECT FROM monitor_injection WHERE session_id = monitor_session.id
+        AND status IN ('queued', 'sent') AND (status = 'queued' OR batch = '')
+)"""
 
 
 def injection_create(

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from monitor import rows
+from monitor import outbox, rows
 from monitor.engine import Profile, Reading
 from monitor.models import Origin, Project, Session
 
@@ -44,10 +44,6 @@ _INSERT = f"""
     INSERT INTO monitor_event ({_EVENT_COLUMNS})
     SELECT {_EVENT_COLUMNS} FROM jsonb_populate_recordset(NULL::monitor_event, %s)
 """
-_HAS_MAIL = """EXISTS (
-    SELECT FROM monitor_injection WHERE session_id = monitor_session.id
-        AND status IN ('queued', 'sent') AND (status = 'queued' OR batch = '')
-)"""
 
 
 def sessions_lock(project: Project, keys: list[str], origin: Origin) -> list[Session]:
@@ -78,6 +74,6 @@ def events_store(session: Session, events: list[EventRow], *, since: Sequence[An
     Returns whether its outbox holds anything to send, which spares most hooks a look there.
     """
     update, params = SESSIONS.update(session, since)
-    both = f"WITH stored AS ({_INSERT}) {update} RETURNING {_HAS_MAIL}"
+    both = f"WITH stored AS ({_INSERT}) {update} RETURNING {outbox.HAS_MAIL}"
     [(has_mail,)] = rows.fetch(both, [rows.as_json(events), *params], is_large=True)
     return bool(has_mail)
