@@ -1,5 +1,6 @@
 """The thresholds that a calibration may move, and the profiles that it tries."""
 
+from functools import cache
 from typing import TypedDict
 
 from msgspec.json import schema
@@ -57,6 +58,7 @@ def profiles_of(profile: Profile, candidates: list[Candidate]) -> list[Profile]:
     return [replace(profile, **each["changes"]) for each in candidates]
 
 
+@cache
 def meaning(field: str) -> str:
     return str(schema(Profile)["$defs"]["Profile"]["properties"][field]["description"])
 
