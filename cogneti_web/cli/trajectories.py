@@ -36,8 +36,9 @@ def replay(
     if profile and profile not in PROFILES:
         raise CognetiError(f"there is no profile {profile!r}; choose {' or '.join(PROFILES)}")
     reading = Reading(files or [], discover=discover)
-    for session in replay_files(reading.sources, reading.files("Scoring"), PROFILES.get(profile)):
-        reading.has_events = True
+    sessions = replay_files(reading.sources, reading.files("Scoring"), PROFILES.get(profile))
+    reading.has_events = bool(sessions)  # Other processes may have read them all.
+    for session in sessions:
         print(json.dumps(session.summary()) if as_json else _describe(session))
     reading.conclude()
 
