@@ -32,6 +32,8 @@ hypothesis.load_profile("seeded")
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    # Once up, the server's periodic tasks change any committed rows, so its tests come last.
+    items.sort(key=lambda item: "running_server" in item.fixturenames)
     for item in items:
         if "server" in item.fixturenames:
             item.add_marker(pytest.mark.django_db(transaction=True))
