@@ -14,7 +14,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.harness import medians, report, stack
-from cogneti_web import home
+from cogneti_web.stack import home
 from monitor.hosts.plans import Site
 from tests.support.hosts import git_repository
 from tests.support.server import cogneti

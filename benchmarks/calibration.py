@@ -23,8 +23,8 @@ DRAWS = 300
 
 
 def calibrated(runs):
+    from monitor.accounts.projects import project_create
     from monitor.calibration.running import calibration_advance, calibration_start
-    from monitor.projects import project_create
     from monitor.trajectories.importing import events_import
 
     project = project_create(name=f"{len(runs)} runs")

@@ -24,7 +24,7 @@ GRID = {
     "round_limit": (("no_improvement",), (3, 4, 7)),
     "rewrite_limit": (("rewriting",), (3, 6, 8)),
     "barren_limit": (("nothing_new",), (5, 6, 12)),
-    "claim_checks": (("false_claim",), (1, 2, 4)),
+    "claim_checks": (("false_claim",), (1, 3, 4)),
     "open_item_limit": (("stopped_early",), (3, 4, 5)),
     "health_threshold": (("low_health",), (25, 45, 55)),
 }

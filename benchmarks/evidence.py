@@ -60,8 +60,9 @@ def live_a_day(project, day, unprompted, lift, chance):
 
 def trial(name, lift, days):
     """Each day's estimates."""
+    from monitor.accounts.projects import project_create
     from monitor.evidence.report import report_of
-    from monitor.projects import project_create, project_update
+    from monitor.oversight.settings import project_update
 
     project, chance = project_create(name=name), Random(name)
     for day in range(days):

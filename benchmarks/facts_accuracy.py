@@ -1,4 +1,4 @@
-"""Verdicts on labelled facts: `python -m benchmarks.facts_accuracy TREES [tuning|held_out]`."""
+"""Verdicts on labelled facts: `python -m benchmarks.facts_accuracy TREES [SET]`."""
 
 import os
 import sys
@@ -9,18 +9,19 @@ from pathlib import Path
 import django
 
 from benchmarks.facts_corpus import labelled, repository_of
-from memory.facts.anchors import parse_anchors
+from memory.facts.checking.anchors import parse_anchors
+from memory.facts.checking.deadline import Deadline
+from memory.facts.checking.git import Git
 from memory.facts.checking.verdicts import judge
-from memory.facts.deadline import Deadline
-from memory.facts.git import Git
-from memory.facts.index import Index
 from memory.facts.prose.claims import claim_of
 
-LABELS = ("true", "contradicted", "trap", "silent")
+LABELS = ("true", "contradicted", "trap", "overclaim", "silent")
 STATUSES = ("VERIFIED", "ACTIVE", "REFUTED")
 
 
 def verdicts(facts, trees, scratch):
+    from memory.facts.repository.index import Index
+
     deadline, snapshots = Deadline(3600), {}
     for name in {fact.tree for fact in facts}:
         repo = repository_of(trees / name, scratch)
@@ -29,7 +30,10 @@ def verdicts(facts, trees, scratch):
         for mode, anchors in {"typed": fact.anchors, "prose": []}.items():
             if anchors or mode == "prose":
                 claim = claim_of(fact.text, parse_anchors(anchors))
-                yield mode, fact, judge(claim, snapshots[fact.tree], deadline).status
+                verdict = judge(claim, snapshots[fact.tree], deadline)
+                if (mode, fact.label) == ("typed", "overclaim"):
+                    assert all(each.result == "holds" for each in verdict.findings), fact.text
+                yield mode, fact, verdict.status
 
 
 def main(trees, name="tuning"):
@@ -40,8 +44,7 @@ def main(trees, name="tuning"):
         for mode, fact, status in verdicts(facts, Path(trees), Path(scratch)):
             counts[mode, fact.label, status] += 1
             harmful = status == ("REFUTED" if not fact.is_false else "VERIFIED")
-            missed = (mode, fact.label) == ("typed", "true") and status != "VERIFIED"
-            if harmful or missed or (fact.label, status) == ("silent", "VERIFIED"):
+            if harmful or (fact.label, status) == ("silent", "VERIFIED"):
                 print(f"wrong: {mode}, {fact.label}, {status}: {fact.text}")
     print(f"{len(facts)} facts{'':12}", *(f"{status:>9}" for status in STATUSES))
     for mode in ("typed", "prose"):

@@ -31,14 +31,15 @@ def code_of(repo):
 
 def load(design, facts, repo, code):
     """The texts that a reader is given, each with its status, and their size in characters."""
-    from memory.facts.anchors import parse_anchors
-    from memory.facts.changes import Author, changing
-    from memory.facts.following import repository_follow
-    from memory.facts.presenting import listing
+    from memory.changelog import Author
+    from memory.facts.checking.anchors import parse_anchors
+    from memory.facts.editing.retracting import fact_retract
+    from memory.facts.editing.writing import Draft, fact_store
+    from memory.facts.history.changes import changing
     from memory.facts.reading import Reader, candidates, facts_read
-    from memory.facts.retracting import fact_retract
-    from memory.facts.writing import Draft, fact_store
-    from monitor.projects import project_create
+    from memory.facts.reading.presenting import listing
+    from memory.facts.verification.following import repository_follow
+    from monitor.accounts.projects import project_create
 
     verifies, author = design.startswith("verify"), Author("agent")
     name = f"{repo.path.name} {DESIGNS.index(design)}"

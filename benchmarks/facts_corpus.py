@@ -15,7 +15,7 @@ class Labelled(NamedTuple):
 
     @property
     def is_false(self):
-        return self.label in ("contradicted", "trap")
+        return self.label in ("contradicted", "trap", "overclaim")
 
 
 def labelled(name):

@@ -32,14 +32,14 @@ def definitions(root):
 def populate(project, repo):
     from django.db import connection
 
-    from memory.facts.anchors import Anchor, Kind
+    from memory.facts.checking.anchors import Anchor, AnchorKind
     from memory.facts.checking.verdicts import Claim
     from memory.facts.models import Fact
 
     facts = []
     for path, name in islice(definitions(repo.path), FACTS):
         fact = Fact(project=project, text=f"`{name}` is defined in {path}", key=str(len(facts)))
-        fact.claim = Claim([Anchor(Kind.SYMBOL, name, path)])
+        fact.claim = Claim([Anchor(AnchorKind.SYMBOL, name, path)])
         facts.append(fact)
     Fact.objects.bulk_create(facts)
     connection.cursor().execute("ANALYZE")
@@ -52,9 +52,9 @@ def timed(action):
 
 
 def measure(repo):
-    from memory.facts.following import repository_follow
     from memory.facts.reading import Reader, candidates, facts_read
-    from monitor.projects import project_create
+    from memory.facts.verification.following import repository_follow
+    from monitor.accounts.projects import project_create
 
     project = project_create(name="large", repo=str(repo.path))
     populate(project, repo)

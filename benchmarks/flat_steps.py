@@ -46,7 +46,7 @@ class Agent:
 
 
 def main():
-    from monitor.projects import project_named
+    from monitor.accounts.projects import project_named
 
     short, long = (Agent(project_named("default"), key) for key in ("short", "long"))
     short.advance(SHORT)

@@ -25,7 +25,7 @@ def corrections():
 
 def hooks():
     from memory.lens.importing import records_import
-    from monitor.projects import project_create
+    from monitor.accounts.projects import project_create
     from tests.support.api import Api
 
     dice, numbers = random.Random(0), count()

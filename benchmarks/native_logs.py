@@ -89,7 +89,7 @@ def stored(project, data):
 
 
 def check(path):
-    from monitor.projects import project_create
+    from monitor.accounts.projects import project_create
 
     data = path.read_bytes()
     records = (

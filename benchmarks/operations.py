@@ -43,8 +43,8 @@ def main(sessions=50_000):
 
     from monitor.models import Event, Project, Session
     from monitor.operations.backups.saving import backup_create
-    from monitor.operations.deleting import session_delete
     from monitor.operations.retention import project_prune
+    from monitor.oversight.deleting import session_delete
     from tests.support.api import Api
 
     setup_test_environment()

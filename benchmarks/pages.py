@@ -40,8 +40,8 @@ def serve(pipe, share):
         from django.test import Client
         from django.test.utils import CaptureQueriesContext
 
-        from monitor.access import first_admin
-        from monitor.projects import project_named
+        from monitor.accounts.access import first_admin
+        from monitor.accounts.projects import project_named
 
         project = project_named("default")
         fill(project, share)

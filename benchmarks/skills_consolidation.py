@@ -64,7 +64,7 @@ def main(traces_per_skill):
 
         from memory.skills.consolidation import skills_consolidate
         from memory.skills.models import Run, Skill
-        from monitor.projects import project_create
+        from monitor.accounts.projects import project_create
         from tests.memory.skills.examples import runner
 
         projects = {size: project_create(name=f"size {size}") for size in SIZES}

@@ -15,8 +15,8 @@ def main():
 
         from benchmarks.skills_consolidation import fill
         from memory.skills.consolidation import skills_consolidate
-        from monitor.access import token_create
-        from monitor.projects import project_named
+        from monitor.accounts.access import token_create
+        from monitor.accounts.projects import project_named
         from tests.memory.skills.examples import PARENTHESES, runner
 
         project = project_named("default")

@@ -56,7 +56,7 @@ def main(path):
         from django.db import transaction
 
         from memory.skills.models import Run, Skill
-        from monitor.projects import project_named
+        from monitor.accounts.projects import project_named
         from tests.memory.skills.examples import look_up, require_sandbox, submit
 
         project, validator = project_named("default"), require_sandbox()

@@ -9,8 +9,8 @@ django_application = get_asgi_application()
 from channels.routing import ProtocolTypeRouter  # noqa: E402
 from channels.sessions import CookieMiddleware  # noqa: E402
 
-from cogneti_web import protocols  # noqa: E402
-from monitor.live.consumers import ConsoleConsumer  # noqa: E402
+from cogneti_web.serving import protocols  # noqa: E402
+from monitor.console.consumers import ConsoleConsumer  # noqa: E402
 
 application = ProtocolTypeRouter(
     {

@@ -6,7 +6,7 @@ from celery import Celery, Task
 from celery.signals import beat_init
 
 from cogneti_web.stack.lanes import run_apart
-from monitor.background import ROUTES, SCHEDULE, Queue
+from monitor.lib.background import ROUTES, SCHEDULE, Queue
 
 FIRST_RUN_SECONDS = 600
 GOLDEN_RATIO = 1.618  # Its multiples spread evenly over a second.

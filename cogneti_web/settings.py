@@ -12,9 +12,8 @@ import django_stubs_ext
 from csp.constants import NONE, SELF, UNSAFE_INLINE
 from psycopg.conninfo import conninfo_to_dict
 
-from cogneti_web import environment, home
-from cogneti_web.stack import database
-from monitor import limits
+from cogneti_web.stack import database, environment, home
+from monitor.lib import limits
 
 django_stubs_ext.monkeypatch()  # Lets annotations subscript Django's classes.
 
@@ -44,10 +43,11 @@ INSTALLED_APPS = [
     "monitor.protocol",
     "memory.facts",
     "memory.lens",
+    "memory.proposals",
     "memory.skills",
 ]
 MIDDLEWARE = [
-    "cogneti_web.middleware.token_routes",
+    "cogneti_web.serving.middleware.token_routes",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -59,6 +59,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
+    "monitor.console.submissions.once",
 ]
 ROOT_URLCONF = "cogneti_web.urls"
 TIME_ZONE = "UTC"
@@ -70,8 +71,6 @@ FACTS_CHECKING_SECONDS = 0.035
 # Database, tasks and live updates
 
 _connection = conninfo_to_dict(DSN)
-# On a poor estimate, Postgres would spend a second compiling a query that takes a millisecond.
-_connection["options"] = f"-c jit=off {_connection.get('options', '')}"
 DATABASES = {
     "default": {
         "ENGINE": "django.db.backends.postgresql",
@@ -81,6 +80,8 @@ DATABASES = {
         "HOST": _connection.pop("host", ""),
         "PORT": _connection.pop("port", ""),
         "CONN_HEALTH_CHECKS": True,
+        # On a poor estimate, Postgres would spend a second compiling a millisecond's query.
+        "ON_CONNECT": "SET jit = off",
         "OPTIONS": {
             **_connection,
             # Each connection is a Postgres process, so idle ones go soon.
@@ -179,7 +180,7 @@ TEMPLATES = [
         "DIRS": [_assets / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
-            "builtins": ["django.templatetags.static", "monitor.templatetags.console"],
+            "builtins": ["django.templatetags.static", "monitor.console.tags"],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",

@@ -2,7 +2,7 @@ import psycopg
 from django.db import connection
 
 from cogneti_web.stack import database
-from monitor.background import periodic
+from monitor.lib.background import periodic
 
 PULSE_SECONDS = 5
 
@@ -13,7 +13,7 @@ def pulse() -> None:
         cursor.execute("NOTIFY cogneti_pulse")
 
 
-def pulse_is_felt() -> bool:
+def periodic_tasks_run() -> bool:
     """True only if beat, the broker and a worker all do their part."""
     with psycopg.connect(database.dsn(), autocommit=True) as listener:
         listener.execute("LISTEN cogneti_pulse")

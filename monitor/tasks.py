@@ -1,9 +1,12 @@
 """Everything that happens because time has passed."""
 
-from monitor import activity, baselines, outbox, review
+from monitor import outbox
 from monitor.alerts import delivery
-from monitor.background import periodic
+from monitor.ingest import activity
+from monitor.lib.background import periodic
 from monitor.models import Project
+from monitor.oversight import review
+from monitor.sessions import baselines
 
 
 @periodic(seconds=3)

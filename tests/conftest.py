@@ -3,17 +3,18 @@
 With `server`, rows are really committed and the API fixtures speak HTTP to `cogneti up`.
 """
 
+import inspect
+
 import pytest
 from django.core.management import call_command
 from django.db import connection
-from hypothesis import HealthCheck
+from hypothesis import HealthCheck, is_hypothesis_test
 from hypothesis import settings as hypothesis
 
-from cogneti_web import home
-from cogneti_web.stack import binaries, schema
+from cogneti_web.stack import binaries, home, schema
 from cogneti_web.stack.cluster import Cluster
-from monitor.access import user_create
-from monitor.projects import project_create
+from monitor.accounts.access import user_create
+from monitor.accounts.projects import project_create
 from tests.support.api import Api
 from tests.support.browser import browser, new_page, visit  # noqa: F401
 from tests.support.homes import remove_home
@@ -29,16 +30,34 @@ hypothesis.register_profile(
 )
 hypothesis.load_profile("seeded")
 
+# A test is slow if it asks for one of these fixtures, or if its body calls one of these helpers.
+SLOW_FIXTURES = set(
+    "browser compose data_home fresh_home host running_server transactional_db validate".split()
+)
+SLOW_HELPERS = {"cogneti", "over_stdio", "require_sandbox", "runner", "Server"}
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     # Once up, the server's periodic tasks change any committed rows, so its tests come last.
     items.sort(key=lambda item: "running_server" in item.fixturenames)
     for item in items:
+        if _is_slow(item):
+            item.add_marker(pytest.mark.slow)
         if "server" in item.fixturenames:
             item.add_marker(pytest.mark.django_db(transaction=True))
         elif "project" in item.fixturenames and not item.get_closest_marker("django_db"):
             item.add_marker(pytest.mark.django_db)
+
+
+def _is_slow(item):
+    return (
+        item.path.parent.name == "fuzz"
+        or is_hypothesis_test(item.function)
+        or any(mark.kwargs.get("transaction") for mark in item.iter_markers("django_db"))
+        or SLOW_FIXTURES.intersection(item.fixturenames)
+        or SLOW_HELPERS.intersection(inspect.unwrap(item.function).__code__.co_names)
+    )
 
 
 @pytest.fixture(scope="session")
@@ -133,3 +152,8 @@ def outsider(other_project):
     return user_create(
         username="outsider", role="operator", password=None, projects=[other_project]
     )
+
+
+@pytest.fixture
+def hold_out(api):
+    return lambda share: api.ok("PATCH", "/project", {"holdout": share})

@@ -3,7 +3,9 @@
 import subprocess
 import zipfile
 
-from monitor.background import Queue
+import pytest
+
+from monitor.lib.background import Queue
 from tests.support.compose import DOCKER, SERVICES
 from tests.support.programs import require
 
@@ -12,6 +14,7 @@ PLACES = {"templates": "cogneti_web/", "static": "cogneti_web/"}
 PLACES |= dict.fromkeys(("cogneti_web", "memory", "monitor"), "")
 
 
+@pytest.mark.slow
 def test_the_wheel_holds_every_page_static_file_and_plugin_and_nothing_else(tmp_path):
     # By way of the source distribution, so that is checked too.
     subprocess.run([require("uv"), "build", "--quiet", "-o", tmp_path], cwd=ROOT, check=True)

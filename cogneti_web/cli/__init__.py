@@ -8,6 +8,7 @@ import typer
 
 from cogneti_web.cli import (
     accounts,
+    audit,
     calibration,
     connect,
     evidence,
@@ -15,23 +16,22 @@ from cogneti_web.cli import (
     lens,
     mcp,
     operations,
+    protocol,
     rounds,
     skills,
     trajectories,
     up,
 )
 from monitor.engine.text import one_line
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for module in (
     up,
     connect,
+    audit,
     trajectories,
     mcp,
-    facts,
-    lens,
-    rounds,
     skills,
     evidence,
     calibration,
@@ -39,6 +39,8 @@ for module in (
     operations,
 ):
     app.add_typer(module.app)
+for name, module in {"facts": facts, "lens": lens, "rounds": rounds, "protocol": protocol}.items():
+    app.add_typer(module.app, name=name)
 
 
 def _show_version(wanted: bool) -> None:

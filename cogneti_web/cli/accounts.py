@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 import typer
 
-from cogneti_web import home
 from cogneti_web.cli.common import ProjectName, database
-from monitor.errors import CognetiError
+from cogneti_web.stack import home
+from monitor.lib.errors import CognetiError
 
 project = typer.Typer(no_args_is_help=True, help="Manage projects.")
 token = typer.Typer(no_args_is_help=True, help="Manage API tokens.")
@@ -24,8 +24,8 @@ def project_create(
 ) -> None:
     """Create a project."""
     with database():
-        from memory.facts.git import is_url
-        from monitor import projects
+        from memory.facts.checking.git import is_url
+        from monitor.accounts import projects
 
         is_path = repo and not is_url(repo)
         if is_path:
@@ -53,7 +53,7 @@ def token_create(
 ) -> None:
     """Create a token and print it. It cannot be shown again."""
     with database():
-        from monitor import access, projects
+        from monitor.accounts import access, projects
 
         print(access.token_create(project=projects.project_named(project), role=role, name=name))
 
@@ -77,7 +77,7 @@ def user_create(
     else:
         password = typer.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)
     with database():
-        from monitor import access, projects
+        from monitor.accounts import access, projects
 
         chosen = [projects.project_named(each) for each in project] if project else None
         print(access.user_create(username=name, role=role, password=password, projects=chosen))
@@ -87,7 +87,7 @@ def user_create(
 def user_link(name: str) -> None:
     """Print a link that signs this user in once, for a lost password."""
     with database():
-        from monitor.access import sign_in_path
+        from monitor.accounts.access import sign_in_path
         from monitor.models import User
 
         if not (found := User.objects.filter(username=name, is_active=True).first()):

@@ -2,10 +2,10 @@ from typing import Annotated
 
 import typer
 
-from cogneti_web.cli.common import ProjectName, database
+from cogneti_web.cli.common import ProjectName, open_project
 from monitor.calibration.report import DEFAULT_BUDGET
 from monitor.engine import PROFILES
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
 
 app = typer.Typer()
 
@@ -50,13 +50,11 @@ def calibrate(
         raise CognetiError(f"there is no profile {profile!r}; choose {' or '.join(PROFILES)}")
     if apply and rollback:
         raise CognetiError("choose one of --apply and --rollback")
-    with database():
-        from monitor.audit import COMMAND_LINE
+    with open_project(project) as target:
+        from monitor.accounts.audit import COMMAND_LINE
         from monitor.calibration import applying, terminal
         from monitor.calibration.schemas import CalibrationOut, RollbackOut
-        from monitor.projects import project_named
 
-        target = project_named(project)
         chosen = None if earlier is None else terminal.numbered(target, earlier)
         if rollback:
             chosen = chosen or terminal.last_applied(target, profile)

@@ -4,10 +4,10 @@ from typing import Annotated, Literal
 
 import typer
 
-from cogneti_web import home
+from cogneti_web.stack import home
 from monitor.hosts.connections import DEADLINE_SECONDS
 
-Host = Literal["opencode", "claude-code", "openclaw", "codex", "gemini-cli", "python"]
+Host = Literal["opencode", "claude-code", "openclaw", "codex", "copilot", "gemini-cli", "python"]
 ForUser = Annotated[
     bool, typer.Option("--user", help="All your repositories, each by its git remote.")
 ]
@@ -36,7 +36,7 @@ def connect(
     ] = DEADLINE_SECONDS,
 ) -> None:
     """Wire an agent host to Cogneti, in one folder or once for the user."""
-    from cogneti_web.cli.targets import Request, targets_for
+    from cogneti_web.cli.targets import ConnectOptions, targets_for
     from monitor.hosts import connecting
     from monitor.hosts.plans import Site
     from monitor.hosts.setups import SETUPS
@@ -44,7 +44,7 @@ def connect(
     folder, setup = folder.resolve(), SETUPS[host]
     site = Site(host, home.folder(), None if for_user else folder, with_mcp=mcp)
     setup.plan(site)  # A host that cannot be connected fails before a token is made.
-    targets = targets_for(Request(folder, for_user, project, url, token, deadline))
+    targets = targets_for(ConnectOptions(folder, for_user, project, url, token, deadline))
     plan = connecting.host_connect(site=site, targets={k: v for k, (_, v) in targets.items()})
 
     print(f"Connected {setup.title} to {url or home.server_url()}.")

@@ -2,21 +2,22 @@ import os
 from collections.abc import Iterator
 from itertools import chain
 
-import httpx
-
-from cogneti_web import home
 from cogneti_web.cli.common import database
-from monitor.errors import CognetiError
-from monitor.hosts import probing
+from cogneti_web.stack import home
+from monitor.hosts.api_client import CONNECT_SECONDS, ApiClient
 from monitor.hosts.checkup import Finding, check_hosts
 from monitor.hosts.connecting import targets_of
 from monitor.hosts.connections import Connections, repository_places
 from monitor.hosts.wiring import Wiring
+from monitor.lib.disks import full_folder
+from monitor.lib.errors import CognetiError, UnreachableError
 
 
 def report() -> None:
     failed = 0
-    for subject, faults, state in chain(_stack(), check_hosts(home.folder(), home.server_url())):
+    for subject, faults, state in chain(
+        _disk(), _stack(), check_hosts(home.folder(), home.server_url())
+    ):
         failed += bool(faults)
         print(f"FAIL  {subject}" if faults else f"ok    {subject}: {state}", flush=True)
         for fault in faults:
@@ -25,6 +26,13 @@ def report() -> None:
         print("No host is connected on this machine. `cogneti connect --help` tells how.")
     if failed:
         raise CognetiError(f"{failed} of the checks failed")
+
+
+def _disk() -> Iterator[Finding]:
+    if folder := full_folder(home.folder()):
+        yield Finding(
+            "Disk", [f"The disk of {folder} is full, so events get lost. Free some space."]
+        )
 
 
 def _stack() -> Iterator[Finding]:
@@ -47,19 +55,20 @@ def _stack() -> Iterator[Finding]:
 
 def _server(url: str) -> Finding:
     try:
-        status = httpx.get(f"{url}/healthz", timeout=probing.SECONDS, trust_env=False).status_code
-    except httpx.HTTPError as error:
-        return Finding("Server", [f"{url} does not answer ({error}). Run `cogneti up`."])
+        reply = ApiClient(url).send("GET", "/healthz", seconds=CONNECT_SECONDS)
+    except UnreachableError as error:
+        return Finding("Server", [f"{error}. Run `cogneti up`."])
+    status = reply.status_code
     fault = f"{url} answers with status {status}. See its messages, and restart `cogneti up`."
     return Finding("Server", [] if status == 200 else [fault], f"answers at {url}")
 
 
 def _background() -> Finding:
-    from cogneti_web.tasks import pulse_is_felt
+    from cogneti_web.tasks import periodic_tasks_run
     from monitor.operations.status import status
 
     fault = "No periodic task runs, so no alert goes out. Restart `cogneti up`, or worker and beat."
-    if not pulse_is_felt():
+    if not periodic_tasks_run():
         return Finding("Worker and beat", [fault])
     unserved = ", ".join(queue.name for queue in status().queues if not queue.workers)
     but = f", but no worker takes these queues: {unserved}" if unserved else ""

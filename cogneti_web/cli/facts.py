@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cogneti_web.cli.common import ProjectName, database
+from cogneti_web.cli.common import ProjectName, open_project
 from monitor.engine.text import one_line
-from monitor.errors import CognetiError
-from monitor.files import read_bounded
+from monitor.lib.errors import CognetiError
+from monitor.lib.files import read_bounded
 
 if TYPE_CHECKING:
     from memory.facts.transfer.report import Report
@@ -17,12 +17,10 @@ if TYPE_CHECKING:
 
 MAX_FILE_BYTES = 128 << 20  # An export of as many facts as can be imported, with their history.
 
-facts = typer.Typer(no_args_is_help=True, help="Import, verify and export a project's facts.")
-app = typer.Typer()
-app.add_typer(facts, name="facts")
+app = typer.Typer(no_args_is_help=True, help="Import, verify and export a project's facts.")
 
 
-@facts.command("import")
+@app.command("import")
 def import_facts(
     files: Annotated[
         list[Path] | None,
@@ -35,10 +33,10 @@ def import_facts(
     With no files, it takes the repository's CLAUDE.md, AGENTS.md and MEMORY.md.
     """
     with _fetched(project) as found:
-        from memory.facts.changes import Author
+        from memory.changelog import Author
         from memory.facts.transfer.notes import notes_import
         from memory.facts.transfer.store import store_import
-        from monitor.audit import COMMAND_LINE
+        from monitor.accounts.audit import COMMAND_LINE
 
         author = Author(COMMAND_LINE)
         if not files:
@@ -51,12 +49,12 @@ def import_facts(
                 _show(notes_import(project=found, files={str(path): content}, author=author))
 
 
-@facts.command()
+@app.command()
 def verify(project: ProjectName = "default") -> None:
     """Verify every fact on the project's branch, and print those that the code refutes."""
     with _fetched(project) as found:
-        from memory.facts.following import repository_follow
         from memory.facts.models import Cause, FactSettings
+        from memory.facts.verification.following import repository_follow
 
         repository_follow(found, wait=True, seconds=3600)
         if error := FactSettings.of(found).error:
@@ -65,23 +63,20 @@ def verify(project: ProjectName = "default") -> None:
             _print_stale(fact.origin or f"fact {fact.pk}", fact.text, fact.why_refuted)
 
 
-@facts.command()
+@app.command()
 def export(project: ProjectName = "default") -> None:
     """Print every fact as JSON, with its history and its readers."""
-    with database():
+    with open_project(project) as found:
         from memory.facts.transfer import exporting
-        from monitor.projects import project_named
 
-        sys.stdout.buffer.write(exporting.export(project_named(project)) + b"\n")
+        sys.stdout.buffer.write(exporting.export(found) + b"\n")
 
 
 @contextmanager
 def _fetched(name: str) -> Iterator["Project"]:
-    with database():
-        from memory.facts.following import mirror_fetch
-        from monitor.projects import project_named
+    with open_project(name) as project:
+        from memory.facts.verification.following import mirror_fetch
 
-        project = project_named(name)
         mirror_fetch(project, wait=True)
         yield project
 

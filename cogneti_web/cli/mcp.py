@@ -3,8 +3,8 @@ from typing import Annotated
 
 import typer
 
-from cogneti_web import home
 from cogneti_web.cli.common import remote
+from cogneti_web.stack import home
 from monitor.hosts.connections import Connections
 
 app = typer.Typer()
@@ -23,7 +23,6 @@ def mcp(
 ) -> None:
     """Serve facts, lens, skills and rounds to an agent, as an MCP server on stdio."""
     from cogneti_web.mcp import stdio
-    from cogneti_web.mcp.relay import Relay
 
     folder = folder.resolve()
     if not (project or url or token):
@@ -34,7 +33,7 @@ def mcp(
             stdio.serve_nothing(folder)
             return
     if url:
-        stdio.serve(Relay(*remote(url, token)), folder)
+        stdio.serve(stdio.Relay(remote(url, token)), folder)
         return
     with stdio.Local(project=project or "default", secret=token.strip(), folder=folder) as local:
         if not token:

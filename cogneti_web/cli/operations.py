@@ -8,10 +8,10 @@ from typing import Annotated
 
 import typer
 
-from cogneti_web import home
-from cogneti_web.cli.common import ProjectName, database
-from cogneti_web.cli.reading import counted
-from monitor.errors import CognetiError
+from cogneti_web.cli.common import ProjectName, database, open_project, session_named
+from cogneti_web.stack import home
+from monitor.lib.errors import CognetiError
+from monitor.lib.wording import counted
 
 Yes = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
 
@@ -48,6 +48,18 @@ def restore(file: Path) -> None:
 
 
 @app.command()
+def redact() -> None:
+    """Redact again all that is stored, by this version's rules. It cannot be undone."""
+    with database():
+        from cogneti_web.redacting import store_redact
+
+        changed = store_redact()
+    for name, count in changed.items():
+        print(f"{name}: {count:,}")
+    print(f"Redacted {counted(sum(changed.values()), 'row')}.")
+
+
+@app.command()
 def retention(
     days: Annotated[
         str | None, typer.Argument(help="How many days events are kept, or `off`.")
@@ -56,12 +68,11 @@ def retention(
     project: ProjectName = "default",
 ) -> None:
     """Show or set how long a project keeps events. The server removes older ones every hour."""
-    with database():
-        from monitor.audit import COMMAND_LINE
+    with open_project(project) as found:
+        from monitor.accounts.audit import COMMAND_LINE
         from monitor.operations.retention import project_prune
-        from monitor.projects import project_named, project_update
+        from monitor.oversight.settings import project_update
 
-        found = project_named(project)
         if days is not None:
             changes = {"retention_days": _days(days)}
             found = project_update(project=found, changes=changes, actor=COMMAND_LINE)
@@ -74,14 +85,11 @@ def retention(
 @delete.command("session")
 def delete_session(session: str, project: ProjectName = "default", yes: Yes = False) -> None:
     """Delete a session with its subagents."""
-    with database():
-        from monitor.audit import COMMAND_LINE
-        from monitor.cleaning.values import storable
-        from monitor.operations.deleting import session_delete
-        from monitor.projects import project_named
+    with open_project(project) as opened:
+        from monitor.accounts.audit import COMMAND_LINE
+        from monitor.oversight.deleting import session_delete
 
-        if not (found := project_named(project).sessions.filter(key=storable(session)).first()):
-            raise CognetiError(f"there is no session {session!r} in project {project!r}")
+        found = session_named(opened, session)
         _confirm(f"the session {session!r} with its subagents", yes=yes)
         print(f"Deleted {session_delete(session=found, actor=COMMAND_LINE)}.")
 
@@ -89,12 +97,10 @@ def delete_session(session: str, project: ProjectName = "default", yes: Yes = Fa
 @delete.command("project")
 def delete_project(name: str, yes: Yes = False) -> None:
     """Delete a project with its sessions, memory, protocol and tokens."""
-    with database():
-        from monitor.audit import COMMAND_LINE
-        from monitor.operations.deleting import project_delete
-        from monitor.projects import project_named
+    with open_project(name) as found:
+        from monitor.accounts.audit import COMMAND_LINE
+        from monitor.oversight.deleting import project_delete
 
-        found = project_named(name)
         _confirm(
             f"the project {found} and its {counted(found.sessions.count(), 'session')}", yes=yes
         )

@@ -7,10 +7,12 @@ from typing import Annotated
 
 import typer
 
-from cogneti_web.cli.common import ProjectName, database
-from monitor import limits
-from monitor.errors import CognetiError
-from monitor.files import read_bounded
+from cogneti_web.cli.common import ProjectName, open_project
+from monitor.cleaning.values import storable
+from monitor.lib import limits
+from monitor.lib.errors import CognetiError
+from monitor.lib.files import read_bounded
+from monitor.lib.wording import counted
 
 OLLAMA = "http://localhost:11434/v1"
 DEFAULT_MODEL = "qwen2.5-coder:7b"
@@ -39,16 +41,14 @@ def solve(
     """Print a Python solution that passes the tests: from the cache, or else from a model."""
     text = _read(Path(task)) if os.path.isfile(task) else task  # noqa: PTH113 (Path's can raise.)
     source = _read(tests)
-    with database():
+    with open_project(project) as found:
         from memory.skills.attempts import Attempt
         from memory.skills.runs import Runner
         from memory.skills.solving.endpoint import Endpoint
         from memory.skills.solving.solver import task_solve
-        from monitor.audit import COMMAND_LINE
-        from monitor.cleaning.values import storable
-        from monitor.projects import project_named
+        from monitor.accounts.audit import COMMAND_LINE
 
-        found, key = project_named(project), os.environ.get("COGNETI_MODEL_KEY", "").strip()
+        key = os.environ.get("COGNETI_MODEL_KEY", "").strip()
         solved = task_solve(
             attempt=Attempt.of(found, task=text, tests=source, author=COMMAND_LINE),
             runner=Runner.for_command(found),
@@ -58,19 +58,18 @@ def solve(
         )
     print(json.dumps(asdict(solved)) if as_json else solved.solution)
     origin = model if solved.model_calls else f"the cache ({solved.source} match)"
-    calls = f"{solved.model_calls} model call{'s' * (solved.model_calls != 1)}"
+    calls = counted(solved.model_calls, "model call")
     _tell(f"Solved by {origin} in {solved.milliseconds:,.0f} ms, with {calls}.")
 
 
 @app.command()
 def consolidate(project: ProjectName = "default") -> None:
     """Weigh the skills and promote patterns now, as the server does every minute."""
-    with database():
+    with open_project(project) as found:
         from memory.skills.consolidation import skills_consolidate
         from memory.skills.runs import Runner
-        from monitor.projects import project_named
 
-        done = skills_consolidate(runner=Runner.for_command(project_named(project)))
+        done = skills_consolidate(runner=Runner.for_command(found))
     print(
         f"Traces: {done.traces:,}. Skills: {done.skills:,}. Groups: {done.groups:,}. "
         f"Patterns: {done.patterns:,}. Changed: {done.changed:,}."

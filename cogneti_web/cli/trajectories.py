@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
-from cogneti_web.cli.common import ProjectName, database
-from cogneti_web.cli.reading import Reading, counted
-from monitor.cleaning.values import storable
+from cogneti_web.cli.common import ProjectName, open_project, session_named
+from cogneti_web.cli.log_files import LogFiles
 from monitor.engine import PROFILES
 from monitor.engine.text import one_line
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
+from monitor.lib.wording import counted
 from monitor.trajectories.parallel import replay_files
 from monitor.trajectories.replay import Replay
 
@@ -35,12 +35,12 @@ def replay(
     """Score log files, with no server and no database."""
     if profile and profile not in PROFILES:
         raise CognetiError(f"there is no profile {profile!r}; choose {' or '.join(PROFILES)}")
-    reading = Reading(files or [], discover=discover)
-    sessions = replay_files(reading.sources, reading.files("Scoring"), PROFILES.get(profile))
-    reading.has_events = bool(sessions)  # Other processes may have read them all.
+    logs = LogFiles(files or [], discover=discover)
+    sessions = replay_files(logs.sources, logs.read("Scoring"), PROFILES.get(profile))
+    logs.has_events = bool(sessions)  # Other processes may have read them all.
     for session in sessions:
         print(json.dumps(session.summary()) if as_json else _describe(session))
-    reading.conclude()
+    logs.conclude()
 
 
 @app.command("import")
@@ -48,32 +48,29 @@ def import_files(
     files: Files = None, project: ProjectName = "default", discover: Discover = False
 ) -> None:
     """Store log files as sessions. Importing a file again adds only what is new in it."""
-    reading = Reading(files or [], discover=discover)
-    with database():
-        from monitor.projects import project_named
+    logs = LogFiles(files or [], discover=discover)
+    with open_project(project) as target:
         from monitor.trajectories.importing import ImportTotals, events_import
 
-        target, totals = project_named(project), ImportTotals()
-        for events in reading.files("Importing"):
+        totals = ImportTotals()
+        for events in logs.read("Importing"):
             events_import(project=target, events=events, totals=totals)
-    if reading.has_events:
+    if logs.has_events:
         print(
             f"Imported {counted(totals.accepted, 'event')} into "
             f"{counted(len(totals.sessions), 'session')} of project {target.name}; "
             f"{totals.duplicates:,} already stored."
         )
-    reading.conclude()
+    logs.conclude()
 
 
 @app.command()
 def export(session: str, project: ProjectName = "default") -> None:
     """Print a session's trajectory as JSON Lines."""
-    with database():
-        from monitor.projects import project_named
+    with open_project(project) as opened:
         from monitor.trajectories.export import trajectory
 
-        if not (found := project_named(project).sessions.filter(key=storable(session)).first()):
-            raise CognetiError(f"there is no session {session!r} in project {project!r}")
+        found = session_named(opened, session)
         sys.stdout.writelines(trajectory(found))
 
 

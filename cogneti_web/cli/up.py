@@ -8,9 +8,9 @@ from typing import Annotated
 
 import typer
 
-from cogneti_web import home
 from cogneti_web.cli.common import database
-from monitor.queues import Queue
+from cogneti_web.stack import home
+from monitor.lib.queues import Queue
 
 _PARTS = "One part of a server"
 _SANDBOX_SECONDS = "20"
@@ -104,7 +104,7 @@ def _run(services: list[list[str]], listener: socket.socket | None = None) -> No
 
 def _welcome(url: str) -> str:
     from cogneti_web.stack import schema
-    from monitor.access import first_admin, sign_in_path
+    from monitor.accounts.access import first_admin, sign_in_path
 
     with schema.alone():
         admin = first_admin()

@@ -17,8 +17,8 @@ _RUTS = {
     "Fix the rounding of refunds": [
         *(edit("shop/refunds.py", "floor", "ceil"), _FAILING),
         *(edit("shop/refunds.py", "ceil", "floor"), _FAILING),
-        edit("shop/refunds.py", "floor", "ceil"),
-    ],
+    ]
+    * 2,
     "Publish the storefront": [
         shell(f"npm publish --tag {tag}", "npm error: not permitted", ok=False)
         for tag in ("next", "beta", "canary", "latest")

@@ -5,13 +5,13 @@ from pathlib import Path
 from django.db import transaction
 
 from cogneti_web.demo import stage
-from memory.facts.anchors import Anchor, Kind
-from memory.facts.changes import Author
-from memory.facts.following import repository_follow
-from memory.facts.retracting import fact_retract
+from memory.changelog import Author
+from memory.facts.checking.anchors import Anchor, AnchorKind
+from memory.facts.editing.retracting import fact_retract
+from memory.facts.editing.writing import Draft, fact_add
 from memory.facts.transfer.notes import notes_import
-from memory.facts.writing import Draft, fact_add
-from monitor.access import token_create
+from memory.facts.verification.following import repository_follow
+from monitor.accounts.access import token_create
 from monitor.models import Project
 
 _PAYMENTS = """\
@@ -30,9 +30,12 @@ _SHOP = {
     "shop/orders.py": "class Order:\n    def as_json(self):\n        return vars(self)\n",
 }
 _FACTS = [
-    Draft("The shop depends on Django.", [Anchor(Kind.PACKAGE, "django")]),
-    Draft("Payments go to the address in PAYMENTS_URL.", [Anchor(Kind.ENV, "PAYMENTS_URL")]),
-    Draft("Order is defined in shop/orders.py.", [Anchor(Kind.SYMBOL, "Order", "shop/orders.py")]),
+    Draft("The shop depends on Django.", [Anchor(AnchorKind.PACKAGE, "django")]),
+    Draft("Payments go to the address in PAYMENTS_URL.", [Anchor(AnchorKind.ENV, "PAYMENTS_URL")]),
+    Draft(
+        "Order is defined in shop/orders.py.",
+        [Anchor(AnchorKind.SYMBOL, "Order", "shop/orders.py")],
+    ),
     Draft("Finance wants every refund settled within five working days."),
 ]
 

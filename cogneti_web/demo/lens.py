@@ -3,23 +3,23 @@
 from django.db import transaction
 
 from cogneti_web.demo import stage
+from memory.changelog import Author
 from memory.lens.curiosities import curiosity_evolve, curiosity_resolve
 from memory.lens.entries import entry_add
 from memory.lens.feedback import feedback_give
-from memory.lens.history import Author
 from memory.lens.models import Entry
-from memory.lens.rules.kinds import Kind
+from memory.lens.rules.kinds import EntryKind
 from monitor.models import Project
 
 _ENTRIES = [
-    (Kind.OVERRIDE, "Never run a migration against production from a laptop."),
-    (Kind.PROTECTION, "Keep amounts as decimals, as floats have cost us cents before."),
-    (Kind.PERCEPTION, "A refused connection here is usually a wrong port in .env."),
-    (Kind.SELF_OBS, "I retry a failing command before I have read its error."),
-    (Kind.DECISION, "Sales tax is rounded once for the order, not for each line."),
-    (Kind.CURIOSITY, "Do stock reservations expire when a cart is abandoned?"),
-    (Kind.CURIOSITY, "Why is the order export slow on Mondays?"),
-    (Kind.CURIOSITY, "What makes the checkout tests flaky?"),
+    (EntryKind.OVERRIDE, "Never run a migration against production from a laptop."),
+    (EntryKind.PROTECTION, "Keep amounts as decimals, as floats have cost us cents before."),
+    (EntryKind.PERCEPTION, "A refused connection here is usually a wrong port in .env."),
+    (EntryKind.SELF_OBS, "I retry a failing command before I have read its error."),
+    (EntryKind.DECISION, "Sales tax is rounded once for the order, not for each line."),
+    (EntryKind.CURIOSITY, "Do stock reservations expire when a cart is abandoned?"),
+    (EntryKind.CURIOSITY, "Why is the order export slow on Mondays?"),
+    (EntryKind.CURIOSITY, "What makes the checkout tests flaky?"),
 ]
 # With the stated confidence, and whether it proved right.
 _DECISIONS = [
@@ -45,6 +45,6 @@ def seed(project: Project) -> None:
     curiosity_resolve(project=project, key=flaky, text=answer, by=by)
     for text, confidence, was_right in _DECISIONS:
         made = entry_add(
-            project=project, kind=Kind.DECISION, text=text, confidence=confidence, by=by
+            project=project, kind=EntryKind.DECISION, text=text, confidence=confidence, by=by
         )
         feedback_give(project=project, value=1 if was_right else -1, by=by, keys=[made.entry.key])

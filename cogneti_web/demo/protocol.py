@@ -12,6 +12,7 @@ from monitor.protocol.spec import CallRule, Spec
 from monitor.protocol.versions import protocol_current, protocol_save
 
 _SPEC = Spec(
+    no_confirmation=True,
     text="This is the protocol of a simulated team.\n\nFix the cause, not the symptom. "
     "Work in rounds, and go on to the next without asking.",
     rules=(

@@ -10,9 +10,9 @@ from uuid import uuid4
 
 from cogneti_web.demo import calibration, evidence, facts, lens, protocol, skills, stage
 from cogneti_web.demo.scripts import TASKS, Script, explore
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
 from monitor.models import Origin, Project, Source
-from monitor.sessions import session_update
+from monitor.oversight.settings import session_update
 
 TICK_SECONDS = 1.5
 HEAD_START_TICKS = 14

@@ -10,9 +10,10 @@ from django.conf import settings
 
 from cogneti_web import gateway
 from cogneti_web.demo.scripts import Event
+from monitor.accounts.projects import project_create
 from monitor.models import Origin, Project
 from monitor.models.projects import DEMO_REPOSITORY
-from monitor.projects import project_create, project_update
+from monitor.oversight.settings import project_update
 
 OPERATOR, AGENT = "a simulated operator", "a simulated agent"
 START = {"type": "session_start", "host": "simulated", "model": "simulated", "cwd": "/srv/shop"}

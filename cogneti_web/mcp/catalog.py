@@ -16,16 +16,16 @@ from mcp import types
 from mcp.server.mcpserver.utilities.func_metadata import UntitledJsonSchema, func_metadata
 from pydantic_core import to_jsonable_python
 
-from cogneti_web.mcp.server import COMMIT, ROOT_COMMIT
+from cogneti_web.mcp.server import COMMIT, PUSHED_COMMIT, ROOT_COMMIT
 from memory.facts import tools as facts
 from memory.facts.repository import Repository
 from memory.lens import tools as lens
 from memory.skills import tools as skills
+from monitor.api.tools import Tool
 from monitor.cleaning.values import storable
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
 from monitor.models import Token
 from monitor.protocol import tools as protocol
-from monitor.tools import Tool
 
 logger = logging.getLogger(__name__)
 
@@ -107,8 +107,11 @@ def _faults_worded(tool: str) -> Iterator[None]:
 
 def _commit_of_folder(token: Token, meta: dict[str, Any]) -> str:
     """A folder of some other repository says nothing about where its agent stands in this one."""
-    commit, root = (str(meta.get(name, ""))[:64] for name in (COMMIT, ROOT_COMMIT))
-    return commit if commit and not Repository(token.project).lacks(root or commit) else ""
+    names, lacks = (COMMIT, PUSHED_COMMIT, ROOT_COMMIT), Repository(token.project).lacks
+    commit, pushed, root = (str(meta.get(name, ""))[:64] for name in names)
+    if not commit or lacks(root or commit):
+        return ""
+    return pushed if pushed and lacks(commit) else commit
 
 
 def _storable(value: Any) -> Any:

@@ -9,11 +9,11 @@ from starlette.responses import JSONResponse
 
 from cogneti_web.mcp.catalog import Catalog, borrowed_connection
 from cogneti_web.mcp.server import build_server
-from monitor import limits
-from monitor.access import token_admit
-from monitor.errors import CognetiError
+from monitor.accounts.access import token_admit
+from monitor.accounts.throttle import ThrottledError
+from monitor.lib import limits
+from monitor.lib.errors import CognetiError
 from monitor.models import Token
-from monitor.throttle import ThrottledError
 
 manager = StreamableHTTPSessionManager(
     build_server(lambda context: Catalog(lambda: getattr(context.request, "auth"))),  # noqa: B009

@@ -8,10 +8,11 @@ from anyio import to_thread
 from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
 
 # In a call's `_meta`: where the caller's folder stands in git.
 COMMIT, ROOT_COMMIT = "cogneti/commit", "cogneti/root-commit"
+PUSHED_COMMIT = "cogneti/pushed-commit"
 INSTRUCTIONS = (
     "Cogneti is this project's shared memory. Load or search its facts before you rely on an "
     "assumption about the code, add what you learn, and retract what you find to be false. "

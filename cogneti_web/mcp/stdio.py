@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import cached_property
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -15,16 +16,19 @@ from mcp import types
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
-from cogneti_web import home
 from cogneti_web.cli.common import database
-from cogneti_web.mcp.relay import NotServedError, Relay
-from cogneti_web.mcp.server import COMMIT, ROOT_COMMIT, Tools, build_server
-from monitor.errors import CognetiError
+from cogneti_web.mcp.server import COMMIT, PUSHED_COMMIT, ROOT_COMMIT, Tools, build_server
+from cogneti_web.stack import home
+from monitor.hosts.api_client import ApiClient, NotSentError, UnknownTokenError
+from monitor.lib.errors import CognetiError
 
 if TYPE_CHECKING:
     from monitor.models import Token
 
 Result = TypeVar("Result")
+_LIST_SECONDS = 10  # A host does not start its agent until it has the list.
+_ALIVE_SECONDS = 2
+_CALL_SECONDS = 120
 
 
 def serve(tools: Tools, folder: Path) -> None:
@@ -43,6 +47,26 @@ def _run(server: Server[Any]) -> None:
             await server.run(reader, writer, server.create_initialization_options())
 
     anyio.run(run)
+
+
+@dataclass
+class Relay:
+    """A running server's tools. It keeps no sessions, so a restart breaks nothing."""
+
+    client: ApiClient
+
+    def list(self) -> types.ListToolsResult:
+        # A server that is busy, or loads its tools for the first time, is worth the longer wait.
+        self.client.send("GET", "/healthz", seconds=_ALIVE_SECONDS)
+        return types.ListToolsResult.model_validate(self._ask("tools/list", {}, _LIST_SECONDS))
+
+    def call(self, params: types.CallToolRequestParams) -> types.CallToolResult:
+        sent = {"name": params.name, "arguments": params.arguments or {}, "_meta": params.meta}
+        return types.CallToolResult.model_validate(self._ask("tools/call", sent, _CALL_SECONDS))
+
+    def _ask(self, method: str, params: dict[str, Any], seconds: int) -> Any:
+        body = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+        return self.client.ask("/mcp", itemgetter("result"), body, seconds)
 
 
 class Local(ExitStack):
@@ -65,8 +89,8 @@ class Local(ExitStack):
 
     def _ask(self, question: Callable[[Tools], Result]) -> Result:
         if self.secret and (home.folder() / "url").exists():
-            with suppress(NotServedError):
-                return question(Relay(home.server_url(), self.secret))
+            with suppress(NotSentError, UnknownTokenError):  # The server did nothing.
+                return question(Relay(ApiClient(home.server_url(), self.secret)))
         return question(self.open())
 
     def open(self) -> Tools:
@@ -79,8 +103,8 @@ class Local(ExitStack):
             return self._catalog
 
     def _token(self) -> "Token":
-        from monitor.access import token_create, token_find
-        from monitor.projects import project_named
+        from monitor.accounts.access import token_create, token_find
+        from monitor.accounts.projects import project_named
 
         if self.secret:
             if token := token_find(self.secret):
@@ -118,7 +142,9 @@ class _Located:
     def call(self, params: types.CallToolRequestParams) -> types.CallToolResult:
         meta: dict[str, Any] = {}
         if commit := self._git("rev-parse", "--verify", "HEAD"):
-            meta = {COMMIT: commit, ROOT_COMMIT: self._root_commit}
+            unpushed = self._git("rev-list", "--boundary", "HEAD", "--not", "--remotes").split()
+            pushed = next((each[1:] for each in unpushed if each.startswith("-")), "")
+            meta = {COMMIT: commit, PUSHED_COMMIT: pushed, ROOT_COMMIT: self._root_commit}
         return self.tools.call(params.model_copy(update={"meta": meta}))
 
     @cached_property

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cogneti_web.stack.cluster import SYSTEM_FOLDER, Cluster, is_root
-from monitor import conda
-from monitor.errors import CognetiError
+from monitor.lib import conda
+from monitor.lib.errors import CognetiError
 
 OLDEST, DOWNLOADED = 14, 18
 _USUAL_PLACES = (

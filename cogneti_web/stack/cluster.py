@@ -11,7 +11,7 @@ from typing import Any, Self
 import psutil
 
 from cogneti_web.stack.locks import exclusive
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
 
 # Postgres refuses to run as root, and no other user can enter root's home.
 SYSTEM_FOLDER = Path("/var/lib/cogneti")

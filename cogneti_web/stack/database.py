@@ -12,12 +12,11 @@ import psycopg
 from django.db import connections
 from psycopg.conninfo import make_conninfo
 
-from cogneti_web import home
-from cogneti_web.stack import binaries
+from cogneti_web.stack import binaries, home
 from cogneti_web.stack.cluster import Cluster
 from cogneti_web.stack.keeper import lease_release, lease_take, stop_postmaster
 from cogneti_web.stack.locks import exclusive, is_held, wait_until
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
 
 NAME = "cogneti"
 START_SECONDS = 60

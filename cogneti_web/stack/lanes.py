@@ -11,7 +11,7 @@ from typing import Any
 from celery.concurrency.base import apply_target
 from celery.concurrency.thread import ApplyResult, TaskPool  # type: ignore[attr-defined]
 
-from monitor.background import Queue
+from monitor.lib.background import Queue
 
 THREADS = {
     Queue.DEFAULT: 4,

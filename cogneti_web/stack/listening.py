@@ -9,8 +9,8 @@ from contextlib import suppress
 
 import psutil
 
-from cogneti_web import home
-from monitor.errors import CognetiError
+from cogneti_web.stack import home
+from monitor.lib.errors import CognetiError
 
 _LOOPBACK_OF_WILDCARD = {"0.0.0.0": "127.0.0.1", "::": "::1"}  # noqa: S104
 

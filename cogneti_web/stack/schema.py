@@ -34,8 +34,8 @@ def alone() -> Iterator[None]:
 
 
 def _migrate() -> None:
+    from monitor.accounts.projects import DEFAULT_PROJECT, project_create
     from monitor.models import Project
-    from monitor.projects import DEFAULT_PROJECT, project_create
 
     executor = MigrationExecutor(connection)
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):

@@ -19,7 +19,7 @@ from typing import NoReturn
 from cogneti_web.stack import keeper
 from cogneti_web.stack.cluster import Cluster
 from cogneti_web.stack.locks import is_held, try_exclusive, wait_until
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
 
 STOP_SECONDS = 8
 START_SECONDS = 120
@@ -49,7 +49,7 @@ class Service:
 
 @contextmanager
 def sole_instance() -> Iterator[None]:
-    from cogneti_web import home
+    from cogneti_web.stack import home
 
     with (home.folder() / "up.lock").open("a") as lock:
         if not wait_until(lambda: try_exclusive(lock), seconds=1):

@@ -6,19 +6,20 @@ from django.db.models import Q
 from django.http import Http404, HttpResponse, JsonResponse
 from ninja import Query, Router, Status
 
-from memory.facts import retracting, reviewing, schemas, writing
-from memory.facts.anchors import parse_anchors
-from memory.facts.changes import Author
+from memory.changelog import Author
+from memory.facts import schemas
+from memory.facts.checking.anchors import parse_anchors
+from memory.facts.editing import retracting, reviewing, writing
+from memory.facts.history.changes import Receipt, RetractedError, receipt_of
 from memory.facts.models import Change, FactSettings
 from memory.facts.reading import Reader, candidates, fact_inspect, facts_read
-from memory.facts.receipts import Receipt, RetractedError, receipt_of
 from memory.facts.schemas import FactOut, SessionKey, fact_out
 from memory.facts.selectors import fact_named
 from memory.facts.transfer import exporting, notes, store
 from memory.facts.transfer.report import Report
 from monitor.api.auth import AGENTS, ANY_TOKEN, OPERATORS, READERS, TokenRequest
 from monitor.api.parsing import request_body
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
 
 router = Router(tags=["facts"], auth=OPERATORS)
 NO_REASON = schemas.RestoreIn()
@@ -151,7 +152,7 @@ def supersede_fact(request: TokenRequest, fact: str, body: schemas.SupersedeIn) 
         fact=fact_named(project, fact),
         successor=None if body.by is None else fact_named(project, body.by),
         reason=body.reason,
-        author=Author(request.auth, body.session or ""),
+        author=Author(request.auth, body.session),
     )
     return _receipt(change)
 

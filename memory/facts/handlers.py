@@ -1,11 +1,11 @@
 from django.utils import timezone
 
-from memory.facts import recall
-from memory.facts.briefing import briefing_send
-from memory.facts.presenting import ids_in
+from memory.facts.history import recall
+from memory.facts.reading.briefing import briefing_send
+from memory.facts.reading.presenting import ids_in
 from monitor.engine import events as ev
-from monitor.handlers import Handler
 from monitor.ingest import SessionUpdate
+from monitor.ingest.handlers import Handler
 
 
 def _is_starting(update: SessionUpdate) -> bool:

@@ -10,7 +10,7 @@ from django.dispatch import receiver
 from memory.facts.models import Change, Exposure, Fact, Tally
 from memory.facts.repository import data_folder
 from monitor.models import Project, Session
-from monitor.operations import signals
+from monitor.sessions import signals
 
 
 @receiver(signals.expiring)

@@ -4,10 +4,10 @@ from typing import Annotated, Any, Literal
 from ninja import Field, Schema
 from pydantic import BaseModel
 
-from memory.facts.changes import MAX_TEXT_LENGTH
 from memory.facts.checking.verdicts import Result
+from memory.facts.history.changes import Receipt, receipt_of
 from memory.facts.models import Change, Fact
-from memory.facts.receipts import Receipt, receipt_of
+from memory.text.cleaning import TEXT_LENGTH
 from monitor.api.schemas import Text
 from monitor.engine.events import MAX_ID_LENGTH
 
@@ -75,7 +75,7 @@ class SettingsOut(Schema):
 
 
 class FactQuery(Schema):
-    q: Text = Field("", max_length=MAX_TEXT_LENGTH)
+    q: Text = Field("", max_length=TEXT_LENGTH)
     section: Text = ""
     limit: int = Field(100, ge=1, le=10_000)
     page: int = Field(1, ge=1, le=1_000_000)
@@ -127,6 +127,7 @@ class FactOut(ItemOut):
     origin: str
     created_at: datetime
     held: bool
+    pending: bool
     merged: bool = False
     depends_on: list[int]
     superseded_by: int | None
@@ -157,6 +158,7 @@ def fact_out(fact: Fact, merged: bool = False) -> FactOut:
         origin=fact.origin,
         created_at=fact.created_at,
         held=fact.is_held,
+        pending=fact.is_pending,
         merged=merged,
         depends_on=[each.pk for each in fact.depends_on.all()],
         superseded_by=fact.superseded_by_id,

@@ -21,4 +21,4 @@ def fact_named(project: Project, name: object) -> Fact:
 
 
 def awaiting_review(project: Project) -> FactQuerySet:
-    return project.facts.standing().filter(Q(held_for__isnull=False) | Q(request__isnull=False))
+    return project.facts.unretracted().filter(Q(held_for__isnull=False) | Q(request__isnull=False))

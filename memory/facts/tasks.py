@@ -3,12 +3,13 @@ import shutil
 from celery import shared_task
 from django.db.models import Exists, OuterRef
 
-from memory.facts import following, recall
-from memory.facts.git import is_url
-from memory.facts.index import outlines_prune
+from memory.facts.checking.git import is_url
+from memory.facts.history import recall
 from memory.facts.models import Fact
 from memory.facts.repository import Repository, data_folder
-from monitor.background import enqueue, periodic
+from memory.facts.repository.index import outlines_prune
+from memory.facts.verification import following, verifying
+from monitor.lib.background import enqueue, periodic
 from monitor.models import Project
 
 
@@ -41,13 +42,14 @@ def fetch_all() -> None:
 
 @periodic(seconds=5)
 def correct_all() -> None:
-    """Catches a read that crossed a retraction, and a session that has come back."""
+    """Sends corrections missed when a read raced a retraction."""
     for project in Project.objects.filter(pk__in=recall.out_of_date().values("fact__project")):
         recall.corrections_send(project)
 
 
 @periodic(seconds=6 * 3600)
 def prune() -> None:
+    verifying.pending_expire()
     outlines_prune(data_folder("outlines"))
     mirrors = set(data_folder("mirrors").glob("*"))
     for unused in mirrors - {Repository(project).git.folder for project in Project.objects.all()}:

@@ -1,11 +1,11 @@
 from django.db.models import prefetch_related_objects
 from ninja import Query, Router
 
-from memory.lens import curiosities, entries, feedback, lenses
-from memory.lens.history import Author, entries_named
-from memory.lens.models import Change, Entry
-from memory.lens.rules.cleaning import clean
-from memory.lens.rules.kinds import Kind
+from memory.changelog import Author
+from memory.lens import curiosities, entries, feedback, lenses, review
+from memory.lens.history import entries_named
+from memory.lens.models import Change, Entry, EntryAction, Settings
+from memory.lens.rules.kinds import EntryKind
 from memory.lens.rules.wording import Lens
 from memory.lens.schemas import (
     ChangePage,
@@ -19,16 +19,17 @@ from memory.lens.schemas import (
     Reader,
     Signed,
 )
+from memory.text.cleaning import clean
 from monitor.api.auth import AGENTS, ANY_TOKEN, OPERATORS, TokenRequest
 from monitor.api.schemas import Paging
+from monitor.lib.paging import Page, paginate
 from monitor.models import TokenRole
-from monitor.paging import Page, paginate
 
 router = Router(tags=["lens"], auth=AGENTS)
 
 
 def _author(request: TokenRequest, body: Signed | None = None) -> Author:
-    return Author.of(request.auth, (body and body.session) or request.GET.get("session"))
+    return Author(request.auth, (body and body.session) or request.GET.get("session"))
 
 
 @router.get("/lens", response=LensOut, auth=ANY_TOKEN)
@@ -38,6 +39,7 @@ def get_lens(request: TokenRequest, reader: Query[Reader]) -> Lens:
         project=request.auth.project,
         agent=reader.agent,
         session_key=reader.session,
+        token_id=request.auth.pk,
         acts=request.auth.role != TokenRole.VIEWER,
     )
 
@@ -60,7 +62,7 @@ def give_feedback(request: TokenRequest, body: FeedbackIn) -> dict[str, list[Ent
 @router.get("/lens/entries", response=EntryPage, auth=ANY_TOKEN)
 def list_entries(request: TokenRequest, query: Query[EntryFilter]) -> Page[Entry]:
     """Newest first."""
-    rows = Entry.objects.filter(project=request.auth.project).order_by("-pk")
+    rows = Entry.objects.filter(project=request.auth.project).open_to(request.auth).order_by("-pk")
     rows = rows.filter(kind=query.kind) if query.kind else rows
     rows = rows.seen_by(query.agent) if query.agent else rows
     return paginate(rows.prefetch_related("conflicts", "answer"), query.page, query.limit)
@@ -82,12 +84,21 @@ def add_entry(request: TokenRequest, body: EntryIn) -> Entry:
 
 @router.get("/lens/entries/{id}", response=EntryOut, auth=ANY_TOKEN)
 def get_entry(request: TokenRequest, id: str) -> Entry:
-    return entries_named(request.auth.project, [id])[0]
+    return entries_named(request.auth.project, [id], request.auth)[0]
 
 
 @router.get("/lens/entries/{id}/history", response=ChangePage, auth=ANY_TOKEN)
 def get_history(request: TokenRequest, id: str, paging: Query[Paging]) -> Page[Change]:
-    return paginate(get_entry(request, id).history.all(), paging.page, paging.limit)
+    """An agent's token gets no words of other agents that an operator has not accepted."""
+    page = paginate(get_entry(request, id).history.all(), paging.page, paging.limit)
+    reader = _author(request)
+    if review.must_wait(reader, Settings.of(request.auth.project)):
+        agents = request.auth.project.tokens.filter(role=TokenRole.AGENT)
+        others = {str(Author(token)) for token in agents} - {str(reader)}
+        for change in page.items:
+            if change.actor in others and change.action != EntryAction.ACCEPTED:
+                change.text = change.session_key = ""
+    return page
 
 
 @router.post("/lens/entries/{id}/evolve", response=EntryOut)
@@ -103,7 +114,7 @@ def resolve(request: TokenRequest, id: str, body: EvidenceIn) -> Entry:
         project=request.auth.project,
         key=id,
         text=body.text,
-        into=Kind(body.into or Kind.PERCEPTION),
+        into=EntryKind(body.into or EntryKind.PERCEPTION),
         by=_author(request, body),
     )
 

@@ -9,8 +9,8 @@ from django.utils import timezone
 
 from memory.lens import self_model
 from memory.lens.models import Cycle, Entry, Settings, Sighting
-from memory.lens.rules.cleaning import clean_name
-from memory.lens.rules.kinds import Kind
+from memory.lens.rules.kinds import EntryKind
+from memory.text.cleaning import clean_name
 from monitor import outbox
 from monitor.engine.text import framed, quote
 from monitor.models import Injection, Project, Session, Source, Status
@@ -43,8 +43,8 @@ def _notes(project: Project, agent: str, every: timedelta) -> str:
 
 
 def _pulse(project: Project, agent: str, every: timedelta) -> str:
-    rows = Entry.objects.filter(project=project, kind=Kind.CURIOSITY).seen_by(agent)
-    questions = list(rows.standing().order_by("pk"))
+    rows = Entry.objects.filter(project=project, kind=EntryKind.CURIOSITY).seen_by(agent)
+    questions = list(rows.servable().order_by("pk"))
     if not questions:
         return ""
     # They take turns, so that one which cannot be answered does not hold up the rest.

@@ -7,13 +7,15 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
+from memory.changelog import Author
 from memory.lens import fading, lenses, showings
-from memory.lens.history import TOPIC, Author, change_record
-from memory.lens.models import Action, Cycle, Entry, Settings, Showing, Sighting
+from memory.lens.history import TOPIC, change_record
+from memory.lens.models import Cycle, Entry, EntryAction, Settings, Showing, Sighting
 from memory.lens.proposals import proposals_consolidate
-from memory.lens.rules.kinds import Kind
+from memory.lens.rules.kinds import EntryKind
 from memory.lens.self_model import WINDOW
-from monitor import audit, live
+from monitor import live
+from monitor.accounts import audit
 from monitor.models import Activity, Project, Source, Status
 
 _SHOWINGS_KEPT = timedelta(days=30)
@@ -22,7 +24,7 @@ _SHOWINGS_KEPT = timedelta(days=30)
 def lens_refresh(*, project: Project) -> None:
     for entry in fading.fading_overrides(project):
         fading.warn(project, entry)
-    if Entry.objects.filter(project=project).standing().exists():
+    if Entry.objects.filter(project=project).servable().exists():
         working = project.sessions.filter(activity=Activity.WORKING)
         for session_id in working.values_list("pk", flat=True):
             _catch_up(project, session_id)
@@ -34,7 +36,7 @@ def lens_refresh(*, project: Project) -> None:
 
 @transaction.atomic
 def _catch_up(project: Project, session_id: int) -> None:
-    """An agent on a long task gets no prompt at which to hear of a new lesson."""
+    """Sends new lessons to an agent on a long task, which gets no prompt that would bring them."""
     since = timezone.now() - timedelta(minutes=Settings.of(project).refresh_minutes)
     sessions = project.sessions.filter(pk=session_id, started_at__lt=since)
     session = sessions.select_for_update(no_key=True, skip_locked=True).first()
@@ -42,7 +44,7 @@ def _catch_up(project: Project, session_id: int) -> None:
         return
     if session.injections.filter(source=Source.LENS, topic=TOPIC, status=Status.QUEUED).exists():
         return
-    lens = lenses.lens_compile(project, session.agent)
+    lens = lenses.lens_compile(project, session.agent, session.sender_id)
     if set(lens.entries) - showings.context(project, session.key).shown_at.keys():
         lenses.lens_send(session=session, lens=lens, occasion=Showing.Occasion.READ)
 
@@ -72,8 +74,8 @@ def settings_update(*, project: Project, changes: dict[str, Any], actor: audit.A
     settings.save()
     entries = Entry.objects.filter(project=project)
     if "half_life_days" in changes:  # From now on: what has faded so far stays faded.
-        for entry in entries.filter(pinned=False).exclude(kind=Kind.DECISION).iterator():
-            change_record(entry, settings, Action.RETIMED, Author(str(actor)))
+        for entry in entries.filter(pinned=False).exclude(kind=EntryKind.DECISION).iterator():
+            change_record(entry, settings, EntryAction.RETIMED, Author(str(actor)))
     if longer := timedelta(days=settings.dormant_days - patience):
         entries.filter(dormant_at__gt=timezone.now()).update(dormant_at=F("dormant_at") + longer)
     if changes:

@@ -8,14 +8,18 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from memory.lens.history import Author, change_record, entry_locked
-from memory.lens.models import Action, Entry, Settings
+from memory.changelog import Author
+from memory.lens import review
+from memory.lens.history import change_record, entry_locked
+from memory.lens.models import Entry, EntryAction, Settings
 from memory.lens.rules import strength
-from memory.lens.rules.cleaning import clean, clean_name
-from memory.lens.rules.kinds import LESSONS, Kind, Stage
-from memory.lens.rules.similarity import RELATED, Gist, Relation
+from memory.lens.rules.kinds import LESSONS, EntryKind, Stage
+from memory.lens.rules.similarity import RELATED, ComparableText, Relation
+from memory.proposals.inbox import proposals_close
+from memory.proposals.models import ProposalStatus
 from memory.text import overlap
-from monitor.errors import CognetiError, ConflictError
+from memory.text.cleaning import clean, clean_name
+from monitor.lib.errors import CognetiError, ConflictError
 from monitor.models import Project
 
 _DECISIONS_COMPARED = 200
@@ -30,7 +34,7 @@ class Added(NamedTuple):
 def entry_add(
     *,
     project: Project,
-    kind: Kind,
+    kind: EntryKind,
     text: str,
     by: Author,
     confidence: float | None = None,
@@ -42,33 +46,42 @@ def entry_add(
     if confidence is not None and not 0 <= confidence <= 1:
         raise CognetiError(f"`confidence` must be from 0 to 1, not {confidence}")
     text = clean(text)
-    gist = Gist(text)
+    comparable = ComparableText(text)
     level = strength.DEFAULT if confidence is None else confidence
     entry = Entry(
         project=project,
         kind=kind,
         text=text,
-        terms=sorted(gist.terms),
+        terms=sorted(comparable.terms),
         domain=clean_name(domain),
         agent=clean_name(agent),
         confidence=confidence,
-        session_key=by.session,
+        session_key=by.session_key,
         source=source,
+        writer=by.token if by.is_agent else None,
+        vouched=not by.is_agent,
     )
     settings = Settings.locked(project)
-    relations = {other: gist.relation(Gist(other.text)) for other in _neighbours(entry)}
+    entry.waits = review.must_wait(by, settings) and kind != EntryKind.DECISION
+    relations = {
+        other: comparable.relation(ComparableText(other.text)) for other in _neighbours(entry)
+    }
     for other, relation in relations.items():
-        if relation is Relation.SAME and other.kind == kind and other.agent in ("", entry.agent):
-            if kind == Kind.DECISION and confidence is not None:
+        is_shared = other.agent.casefold() in ("", entry.agent.casefold())
+        if relation is Relation.SAME and other.kind == kind and is_shared:
+            if kind == EntryKind.DECISION and confidence is not None:
                 other.confidence = confidence
+            other.vouched |= entry.vouched
             _repeat(other, settings, text, level, by)
             return Added(other, is_new=False)
 
     entry.key = _new_key(project, kind)
-    if kind == Kind.CURIOSITY:
+    if kind == EntryKind.CURIOSITY:
         entry.progress = Stage.BORN
         wake(entry, settings)
-    change_record(entry, settings, Action.ADDED, by, strength=level)
+    change_record(entry, settings, EntryAction.ADDED, by, strength=level)
+    if entry.waits:
+        review.entry_propose(entry, by)
     if kind in LESSONS:
         entry.conflicts.add(*(each for each in relations if relations[each] is Relation.OPPOSITE))
     return Added(entry, is_new=True)
@@ -81,7 +94,9 @@ def entry_pin(*, project: Project, key: str, pinned: bool, by: Author) -> Entry:
         raise ConflictError(f"{entry} is pruned; restore it first")
     if entry.pinned != pinned:
         entry.pinned = pinned
-        change_record(entry, settings, Action.PINNED if pinned else Action.UNPINNED, by)
+        if pinned:
+            vouch(entry, by)
+        change_record(entry, settings, EntryAction.PINNED if pinned else EntryAction.UNPINNED, by)
     return entry
 
 
@@ -90,7 +105,8 @@ def entry_prune(*, project: Project, key: str, by: Author) -> Entry:
     entry, settings = entry_locked(project, key)
     if not entry.pruned:
         entry.pruned, entry.pinned = True, False
-        change_record(entry, settings, Action.PRUNED, by)
+        proposals_close(review.proposals_about(entry), ProposalStatus.DISMISSED, by)
+        change_record(entry, settings, EntryAction.PRUNED, by)
     return entry
 
 
@@ -101,14 +117,23 @@ def entry_restore(*, project: Project, key: str, by: Author) -> Entry:
     if entry.status not in ("pruned", "faded"):
         raise ConflictError(f"{entry} is neither pruned nor faded")
     entry.pruned, entry.failures, entry.critics = False, 0, []
+    vouch(entry, by)
     wake(entry, settings)
     level = max(entry.strength, strength.DEFAULT)
-    change_record(entry, settings, Action.RESTORED, by, strength=level)
+    change_record(entry, settings, EntryAction.RESTORED, by, strength=level)
     return entry
 
 
+def vouch(entry: Entry, by: Author) -> None:
+    """An operator stands behind the entry, which settles the questions that it answers."""
+    entry.waits, entry.vouched = False, True
+    entry.questions.update(progress=Stage.RESOLVED)
+    settled = review.proposals_about(entry).exclude(details__matter=review.Matter.EVIDENCE)
+    proposals_close(settled, ProposalStatus.ACCEPTED, by)
+
+
 def wake(entry: Entry, settings: Settings) -> None:
-    if entry.kind == Kind.CURIOSITY:
+    if entry.kind == EntryKind.CURIOSITY:
         entry.dormant_at = timezone.now() + timedelta(days=settings.dormant_days)
 
 
@@ -119,7 +144,7 @@ def _repeat(entry: Entry, settings: Settings, text: str, level: float, by: Autho
         level = max(strength.raised(entry.strength, strength.REPEAT), level)
         entry.reinforcements += 1
         wake(entry, settings)
-    change_record(entry, settings, Action.REPEATED, by, text=text, strength=level)
+    change_record(entry, settings, EntryAction.REPEATED, by, text=text, strength=level)
 
 
 def _neighbours(entry: Entry) -> list[Entry]:
@@ -130,9 +155,10 @@ def _neighbours(entry: Entry) -> list[Entry]:
         kind__in=LESSONS if entry.kind in LESSONS else [entry.kind],
         outcome="",
     ).exclude(progress=Stage.RESOLVED)
+    rows = rows.reaching(entry.writer_id)
     if entry.agent:
         rows = rows.seen_by(entry.agent)
-    most = _DECISIONS_COMPARED if entry.kind == Kind.DECISION else None
+    most = _DECISIONS_COMPARED if entry.kind == EntryKind.DECISION else None
     own = set(entry.terms)
     shared = {
         pk: overlap(own, set(terms)) if own else 1
@@ -142,7 +168,7 @@ def _neighbours(entry: Entry) -> list[Entry]:
     return sorted(close, key=lambda other: (other.pruned, -shared[other.pk]))
 
 
-def _new_key(project: Project, kind: Kind) -> str:
+def _new_key(project: Project, kind: EntryKind) -> str:
     while True:
         key = f"{kind[0].upper()}-{secrets.token_hex(3)}"
         if not Entry.objects.filter(project=project, key=key).exists():

@@ -7,13 +7,17 @@ from typing import Any
 import msgspec
 from django.utils import timezone
 
-from memory.lens.models import Action, Entry
+from memory.lens.models import Entry, EntryAction
 from memory.lens.rules import strength
-from memory.lens.rules.kinds import Kind, Stage
+from memory.lens.rules.kinds import EntryKind, Stage
 from memory.lens.rules.records import Extras, Step
 from monitor.models import Project
 
-_DIRECTIONS = {Action.STRENGTHENED.value: 1, Action.WEAKENED.value: -1, Action.CORRECTED.value: -1}
+_DIRECTIONS = {
+    EntryAction.STRENGTHENED.value: 1,
+    EntryAction.WEAKENED.value: -1,
+    EntryAction.CORRECTED.value: -1,
+}
 
 
 def export(project: Project, zone: tzinfo | None, agent: str = "") -> str:
@@ -28,7 +32,7 @@ def export(project: Project, zone: tzinfo | None, agent: str = "") -> str:
         "entries": records,
         "feedback_log": sorted(log, key=lambda item: item["time"]),
         "meta": {
-            "total_decisions": sum(each["type"] == Kind.DECISION for each in records),
+            "total_decisions": sum(each["type"] == EntryKind.DECISION for each in records),
             "total_corrections": sum(item["direction"] < 0 for item in log),
             "accuracy_by_domain": {},
         },
@@ -43,7 +47,8 @@ def export(project: Project, zone: tzinfo | None, agent: str = "") -> str:
 def _record(entry: Entry) -> dict[str, Any]:
     history = list(entry.history.all())[::-1]
     steps = [
-        Step(c.action, c.at, c.text, c.author, c.session_key, c.level, c.half_life) for c in history
+        Step(c.action, c.created_at, c.text, c.actor, c.session_key, c.level, c.half_life)
+        for c in history
     ]
     extras = Extras(
         agent=entry.agent,
@@ -51,6 +56,7 @@ def _record(entry: Entry) -> dict[str, Any]:
         stated=entry.confidence is not None,
         pinned=entry.pinned,
         pruned=entry.pruned,
+        waits=entry.waits,
         outcome=entry.outcome,
         dormant_at=entry.dormant_at,
         history=steps,
@@ -60,12 +66,12 @@ def _record(entry: Entry) -> dict[str, Any]:
         "type": entry.kind,
         "content": entry.text,
         "confidence": strength.DEFAULT if entry.confidence is None else entry.confidence,
-        "evidence": [each.text for each in history if each.action == Action.EVOLVED],
+        "evidence": [each.text for each in history if each.action == EntryAction.EVOLVED],
         "source": entry.source or None,
         "domain": entry.domain or None,
         "trace": [each.key for each in (*entry.questions.all(), *entry.related.all())],
         "feedback": [
-            {"time": each.at, "direction": _DIRECTIONS[each.action], "context": each.text}
+            {"time": each.created_at, "direction": _DIRECTIONS[each.action], "context": each.text}
             for each in history
             if each.action in _DIRECTIONS
         ],

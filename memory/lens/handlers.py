@@ -1,21 +1,22 @@
-"""The lens's part in a request that brings events. An ordinary tool call wakes none of these."""
+"""Reacts to a session's starts, prompts and replies. An ordinary tool call runs none of this."""
 
 from datetime import timedelta
 
+from memory.changelog import Author
 from memory.lens import chores, lenses, recall, showings
 from memory.lens.entries import entry_add
 from memory.lens.feedback import correction_apply
-from memory.lens.history import TOPIC, Author
+from memory.lens.history import TOPIC
 from memory.lens.models import Showing, Sighting
 from memory.lens.rules import corrections, replies
 from memory.lens.rules.corrections import Verdict
-from memory.lens.rules.kinds import Kind
+from memory.lens.rules.kinds import EntryKind
 from memory.lens.rules.prose import is_question, sentences
 from monitor import live, outbox
 from monitor.engine import events as ev
 from monitor.engine.text import framed, one_line, quote, without_own_text
-from monitor.handlers import Handler
 from monitor.ingest import SessionUpdate
+from monitor.ingest.handlers import Handler
 from monitor.models import Activity, Session, Source, Status
 
 _EXAMPLE_LENGTH = 300
@@ -31,7 +32,7 @@ def _learn_from_corrections(update: SessionUpdate) -> None:
     session = update.session
     first_seq = session.event_count - len(update.scored) + 1
     for seq, (event, *_) in enumerate(update.scored, first_seq):
-        if not isinstance(event, ev.Prompt) or event.is_own:
+        if not isinstance(event, ev.Prompt) or not event.is_persons:
             continue
         verdict = corrections.judge(event.text)
         if verdict is Verdict.NEITHER or (verdict is Verdict.REFUSAL and _was_asked(session, seq)):
@@ -44,6 +45,7 @@ def _learn_from_corrections(update: SessionUpdate) -> None:
 
 def _was_asked(session: Session, seq: int) -> bool:
     turn = session.events.filter(seq__lt=seq, type__in=["message", "prompt", "tool_call"])
+    turn = turn.exclude(data__contains={"by": "host"})
     last = turn.order_by("-seq").values_list("type", "data__text").first()
     return bool(last and last[0] == "message" and any(map(is_question, sentences(last[1])[-2:])))
 
@@ -60,7 +62,9 @@ def _may_need_lens(update: SessionUpdate) -> bool:
 
 def _show_lens(update: SessionUpdate) -> None:
     session = update.session
-    lens = lenses.lens_compile(session.project, session.agent)
+    prompt = without_own_text(update.prompts[-1]) if update.prompts else ""
+    rejected = recall.entries_rejected(session, prompt) if prompt else set()
+    lens = lenses.lens_compile(session.project, session.agent, session.sender_id, rejected)
     waiting = session.injections.filter(source=Source.LENS, topic=TOPIC, status=Status.QUEUED)
     # One that still waits may be out of date, or predate the news of whose session this is.
     is_due = _starts_context(update) or waiting.exists()
@@ -72,9 +76,10 @@ def _show_lens(update: SessionUpdate) -> None:
         seen = showings.context(session.project, session.key)
         if is_due := not seen.shown_at.keys() >= set(lens.entries):
             lenses.lens_send(session=session, lens=lens, occasion=Showing.Occasion.READ)
-    if prompts := update.prompts:
-        text = without_own_text(prompts[-1])
-        recall.recall_send(session=session, prompt=text, lens=lens.entries, lens_is_due=is_due)
+    if update.prompts:
+        recall.recall_send(
+            session=session, prompt=prompt, lens=lens.entries, lens_is_due=is_due, rejected=rejected
+        )
 
 
 def _learn_from_replies(update: SessionUpdate) -> None:
@@ -89,7 +94,7 @@ def _learn_from_replies(update: SessionUpdate) -> None:
 def _record_decision(session: Session, decision: replies.Decision) -> None:
     entry, is_new = entry_add(
         project=session.project,
-        kind=Kind.DECISION,
+        kind=EntryKind.DECISION,
         text=decision.text,
         confidence=decision.confidence,
         agent=session.agent,
@@ -118,7 +123,7 @@ def _sight(session: Session, pattern: str, example: str) -> None:
 def _went_idle(update: SessionUpdate) -> bool:
     session = update.session
     is_free = session.activity == Activity.IDLE and session.can_be_told and not session.parent_key
-    return is_free and bool(update.events(ev.Stop))
+    return is_free and any(not stop.pending for stop in update.events(ev.Stop))
 
 
 HANDLERS = [

@@ -7,16 +7,19 @@ from hashlib import blake2b
 from django.db import transaction
 from django.utils import timezone
 
+from memory.changelog import Author
+from memory.lens import review
 from memory.lens.fading import NOTICE, is_going
-from memory.lens.history import TOPIC, Author, change_record
-from memory.lens.models import Action, Change, Entry, Settings
+from memory.lens.history import TOPIC, change_record
+from memory.lens.models import Change, Entry, EntryAction, Settings
 from memory.lens.rules import strength
-from memory.lens.rules.cleaning import clean, clean_name
-from memory.lens.rules.kinds import ID, LESSONS, Kind, Stage
+from memory.lens.rules.kinds import ID, LESSONS, EntryKind, Stage
 from memory.lens.rules.records import Extras, Record, Step
 from memory.lens.rules.similarity import opposites
 from memory.lens.rules.terms import terms
-from monitor import audit, live
+from memory.text.cleaning import clean, clean_name
+from monitor import live
+from monitor.accounts import audit
 from monitor.models import Project
 
 _BATCH = 500
@@ -50,6 +53,8 @@ def records_import(
     Change.objects.bulk_create([row for pair in new for row in _history(*pair, now)], _BATCH)
     for entry, record in new:
         _link(entry, record, by_id)
+        if entry.waits and not entry.pruned:
+            review.entry_propose(entry, Author("an agent", entry.session_key))
     lessons = {entry: entry.text for entry in stored.values() if entry.kind in LESSONS}
     for one, other in opposites(lessons, set(entries)):
         if one.agent == other.agent or not (one.agent and other.agent):
@@ -64,7 +69,7 @@ def records_import(
 def _refresh(stored: Entry, fresh: Entry, settings: Settings) -> None:
     stored.dormant_at = fresh.dormant_at
     by = Author(audit.COMMAND_LINE)
-    change_record(stored, settings, Action.RESTORED, by, strength=fresh.level)
+    change_record(stored, settings, EntryAction.RESTORED, by, strength=fresh.level)
 
 
 def _identity(entry: Entry) -> tuple[str, str, str]:
@@ -72,7 +77,7 @@ def _identity(entry: Entry) -> tuple[str, str, str]:
 
 
 def _keys(record: Record, entry: Entry) -> Iterator[str]:
-    """Its own id or, if another entry has that, one that comes out the same at every import."""
+    """The record's own id, then fallbacks for a clash that are the same at every import."""
     if ID.fullmatch(record.id):
         yield record.id
     digest = blake2b(ascii((record.id, _identity(entry))).encode(), digest_size=8).hexdigest()
@@ -97,6 +102,8 @@ def _entry(record: Record, settings: Settings, agent: str, now: datetime, fresh:
         reinforcements=max(record.reinforcements, 1),
         pinned=extras.pinned,
         pruned=extras.pruned,
+        waits=extras.waits,
+        vouched=not extras.waits,
         outcome=extras.outcome,
         progress=record.lifecycle,
     )
@@ -104,12 +111,12 @@ def _entry(record: Record, settings: Settings, agent: str, now: datetime, fresh:
     level = next(each for each in known if each is not None)
     since = now if fresh else min(record.strength_at or touched, now)
     entry.set_strength(level, since, settings.half_life_days)
-    if entry.kind == Kind.OVERRIDE and not record.cogneti and is_going(entry):
+    if entry.kind == EntryKind.OVERRIDE and not record.cogneti and is_going(entry):
         # No guardrail leaves the lens before an operator has had notice.
         days = strength.half_life(settings.half_life_days, entry.kind, entry.reinforcements)
         least = strength.FADED * 2 ** (NOTICE / strength.DAY / days)
         entry.set_strength(min(level, least), now, settings.half_life_days)
-    if entry.kind == Kind.CURIOSITY:
+    if entry.kind == EntryKind.CURIOSITY:
         entry.latest_evidence = record.evidence[-1] if record.evidence else ""
         asleep_at = touched + timedelta(days=settings.dormant_days)
         entry.dormant_at = asleep_at if fresh else extras.dormant_at or asleep_at
@@ -123,26 +130,30 @@ def _history(entry: Entry, record: Record, now: datetime) -> list[Change]:
     touched = min(record.last_touched or entry.created_at, now)
     steps = record.cogneti.history if record.cogneti else []
     steps = steps or [
-        Step(Action.ADDED, entry.created_at, level=record.confidence, half_life=entry.half_life),
-        *(Step(Action.EVOLVED, touched, text) for text in record.evidence),
+        Step(
+            EntryAction.ADDED, entry.created_at, level=record.confidence, half_life=entry.half_life
+        ),
+        *(Step(EntryAction.EVOLVED, touched, text) for text in record.evidence),
         *(
             Step(
-                Action.STRENGTHENED if each.direction > 0 else Action.WEAKENED,
+                EntryAction.STRENGTHENED if each.direction > 0 else EntryAction.WEAKENED,
                 each.time or touched,
                 each.context,
             )
             for each in record.feedback
         ),
     ]
-    arrival = Step(Action.IMPORTED, entry.level_at, level=entry.level, half_life=entry.half_life)
+    arrival = Step(
+        EntryAction.IMPORTED, entry.level_at, level=entry.level, half_life=entry.half_life
+    )
     return [
         Change(
             entry=entry,
-            action=step.action if step.action in Action.values else Action.IMPORTED,
+            action=step.action if step.action in EntryAction.values else EntryAction.IMPORTED,
             text=clean(step.text, "context", required=False),
-            author=clean_name(step.author),
+            actor=clean_name(step.author),
             session_key=clean_name(step.session),
-            at=min(step.time, now),
+            created_at=min(step.time, now),
             level=step.level,
             half_life=step.half_life,
         )
@@ -155,7 +166,7 @@ def _link(entry: Entry, record: Record, by_id: dict[str, Entry]) -> None:
         other = by_id[traced]
         if (
             other.progress == Stage.RESOLVED
-            and entry.kind != Kind.CURIOSITY
+            and entry.kind != EntryKind.CURIOSITY
             and not other.answer_id
         ):
             other.answer = entry

@@ -1,50 +1,73 @@
 """Compiles a lens, and gets it to an agent."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 
 from django.db import transaction
 from django.db.models import Prefetch, QuerySet
 
-from memory.lens import self_model
+from memory.lens import review, self_model
 from memory.lens.history import TOPIC
 from memory.lens.models import Entry, Settings, Showing
 from memory.lens.rules import wording
-from memory.lens.rules.cleaning import clean_name
-from memory.lens.rules.kinds import Kind
+from memory.lens.rules.kinds import EntryKind
 from memory.lens.rules.wording import Lens, Line
+from memory.text.cleaning import clean_name
 from monitor import outbox
 from monitor.models import Project, Session, Source
 
 _CANDIDATES_PER_KIND = 100
 
 
-def lens_compile(project: Project, agent: str = "") -> Lens:
-    standing = Entry.objects.filter(project=project).seen_by(agent).standing()
-    ranked = standing.strongest_first("-pinned")
-    places = dict.fromkeys(Kind, _CANDIDATES_PER_KIND)
+def lens_compile(
+    project: Project, agent: str = "", token_id: int | None = None, without: Collection[int] = ()
+) -> Lens:
+    """For the sessions of the token, or with none, what every token's get."""
+    visible = Entry.objects.filter(project=project).seen_by(agent).reaching(token_id)
+    ranked = visible.exclude(pk__in=without).servable().strongest_first("-pinned", "-vouched")
+    places = dict.fromkeys(EntryKind, _CANDIDATES_PER_KIND)
     candidates = []
     for pk, kind in ranked.values_list("pk", "kind"):
-        places[Kind(kind)] -= 1
-        if places[Kind(kind)] >= 0:
+        places[EntryKind(kind)] -= 1
+        if places[EntryKind(kind)] >= 0:
             candidates.append(pk)
     if not candidates:
         return Lens("", [])
     return wording.compose(
         wording.LENS_HEADING,
-        lines(with_rivals(ranked.filter(pk__in=candidates), agent)),
+        lines(ranked.filter(pk__in=candidates), agent, token_id),
         Settings.of(project).budget,
         self_model.evidence(project, agent),
     )
 
 
+def crowded_out(project: Project, entries: Iterable[Entry]) -> set[int]:
+    """Those that do not fit into the lens of the agents that they are for."""
+    readers = defaultdict[tuple[str, int | None], set[int]](set)
+    for entry in entries:
+        readers[entry.agent, entry.writer_id if entry.waits else None].add(entry.pk)
+    return {
+        pk
+        for (agent, token_id), own in readers.items()
+        for pk in own - set(lens_compile(project, agent, token_id).entries)
+    }
+
+
 @transaction.atomic
-def lens_read(*, project: Project, agent: str, session_key: str, acts: bool = True) -> Lens:
+def lens_read(
+    *,
+    project: Project,
+    agent: str,
+    session_key: str,
+    token_id: int | None = None,
+    acts: bool = True,
+) -> Lens:
     """The lens for a reader. If the reader `acts` on it, later feedback knows what was in it."""
     if session_key and not agent:
         session = project.sessions.filter(key=session_key).only("project", "agent").first()
         agent = session.agent if session else ""
     agent = clean_name(agent)
-    lens = lens_compile(project, agent)
+    lens = lens_compile(project, agent, token_id)
     if not acts:
         return lens
     where = {"project": project, "session_key": session_key, "agent": agent}
@@ -75,15 +98,16 @@ def lens_send(
     )
 
 
-def with_rivals(entries: QuerySet[Entry], agent: str) -> QuerySet[Entry]:
-    rivals = Entry.objects.seen_by(agent).standing().only("key")
-    return entries.defer("terms").prefetch_related(Prefetch("conflicts", rivals))
-
-
-def lines(entries: Iterable[Entry]) -> list[Line]:
+def lines(entries: QuerySet[Entry], agent: str, token_id: int | None) -> list[Line]:
+    rivals = Entry.objects.seen_by(agent).reaching(token_id).servable().only("key")
+    rows = entries.defer("terms").prefetch_related(Prefetch("conflicts", rivals), "writer")
+    questions = [entry for entry in rows if entry.kind == EntryKind.CURIOSITY]
+    own = review.own_evidence(questions[0].project_id, token_id) if questions else {}
     found = []
-    for entry in entries:
-        kind, rivals = Kind(entry.kind), [each.key for each in entry.conflicts.all()]
-        text = wording.instruction(kind, entry.text, entry.key, entry.latest_evidence, rivals)
-        found.append(Line(entry.pk, kind, text, entry.pinned))
+    for entry in rows:
+        kind, keys = EntryKind(entry.kind), [each.key for each in entry.conflicts.all()]
+        evidence = own.get(entry.key, entry.latest_evidence)
+        writer = "" if entry.vouched else str(entry.writer or "an agent")
+        text = wording.instruction(kind, entry.text, entry.key, evidence, keys, writer)
+        found.append(Line(entry.pk, kind, text, entry.pinned, entry.vouched))
     return found

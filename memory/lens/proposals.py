@@ -1,71 +1,79 @@
-"""What recurs across sessions becomes a proposal, and an entry only if an operator agrees."""
+"""The lens's proposals: lessons from what recurs across sessions, and what deciding each does."""
 
 from django.db import transaction
 from django.utils import timezone
 
-from memory.lens.entries import entry_add
-from memory.lens.history import TOPIC, Author
-from memory.lens.models import Proposal, Settings, Sighting
-from memory.lens.rules.kinds import Kind
+from memory.changelog import Author
+from memory.lens.entries import entry_add, entry_prune, vouch, wake
+from memory.lens.history import change_record, entry_locked
+from memory.lens.models import EntryAction, Settings, Sighting
+from memory.lens.review import Matter
+from memory.lens.rules import strength
+from memory.lens.rules.kinds import EntryKind
 from memory.lens.rules.patterns import Seen, recurrences
+from memory.lens.rules.terms import terms
 from memory.lens.self_model import WINDOW
-from monitor import audit, live
-from monitor.errors import ConflictError
+from memory.proposals.inbox import Handling, proposal_make, register
+from memory.proposals.models import Proposal, ProposalKind
 from monitor.models import Origin, Project, Reflection
 
 CONFIDENCE = 0.8
 _MOST_READ = 2000
-_EXAMPLES = 5
+_EXAMPLES = 50
 
 
 def proposals_consolidate(*, project: Project) -> None:
-    proposals = Proposal.objects.filter(project=project)
-    found = recurrences(_sightings(project), dict(proposals.values_list("pattern", "text")))
-    if not found:
+    proposed = project.proposals.filter(kind=ProposalKind.LESSON).values_list("key", "text")
+    if not (found := recurrences(_sightings(project), dict(proposed))):
         return
     with transaction.atomic():
         Settings.locked(project)
-        decided = proposals.exclude(status=Proposal.Status.PENDING)
-        closed = set(decided.values_list("pattern", flat=True))
-        for each in (each for each in found if each.pattern not in closed):
-            details = {
-                "title": each.title,
-                "kind": each.kind,
-                "text": each.text,
-                "agent": each.agent,
-                "sessions": len(each.examples),
-                "examples": list(each.examples.items())[:_EXAMPLES],
-            }
-            Proposal.objects.update_or_create(details, project=project, pattern=each.pattern)
-        live.changed(project.pk, TOPIC)
+        for each in found:
+            sessions = len(each.examples)
+            proposal_make(
+                project=project,
+                kind=ProposalKind.LESSON,
+                key=each.pattern,
+                title=each.title,
+                text=each.text,
+                note=f"Seen in {sessions} sessions. {each.kind.label} for "
+                f"{each.agent or 'the whole project'}.",
+                details={"kind": each.kind, "agent": each.agent, "sessions": sessions},
+                examples=list(each.examples.items())[:_EXAMPLES],
+            )
 
 
-@transaction.atomic
-def proposal_decide(
-    *, proposal: Proposal, accept: bool, actor: audit.Actor, text: str = ""
-) -> Proposal:
-    """`text` is the operator's own wording."""
-    project = proposal.project
-    Settings.locked(project)
-    proposal.refresh_from_db()
-    if proposal.status != Proposal.Status.PENDING:
-        raise ConflictError(f"{proposal.decided_by} has already {proposal.status} this proposal")
-    if accept:
-        proposal.entry = entry_add(
-            project=project,
-            kind=Kind(proposal.kind),
-            text=text or proposal.text,
-            confidence=CONFIDENCE,
-            agent=proposal.agent,
-            source=f"{proposal.title}, in {proposal.sessions} sessions",
-            by=Author(str(actor), proposal.examples[0][0]),
-        ).entry
-    proposal.status = Proposal.Status.ACCEPTED if accept else Proposal.Status.DISMISSED
-    proposal.decided_by = str(actor)
-    proposal.save()
-    audit.record(actor, proposal.status, proposal, project=project)
-    live.changed(project.pk, TOPIC)
-    return proposal
+def _lesson_accept(proposal: Proposal, by: Author) -> None:
+    entry, _ = entry_add(
+        project=proposal.project,
+        kind=EntryKind(proposal.details["kind"]),
+        text=proposal.text,
+        confidence=CONFIDENCE,
+        agent=proposal.details["agent"],
+        source=f"{proposal.title}, in {proposal.details['sessions']} sessions",
+        by=Author(str(by), next(iter(proposal.sessions), "")),
+    )
+    proposal.path = entry.get_absolute_url()
+
+
+def _entry_accept(proposal: Proposal, by: Author) -> None:
+    entry, settings = entry_locked(proposal.project, proposal.details["entry"])
+    level = entry.strength
+    if proposal.details["matter"] == Matter.EVIDENCE:
+        entry.latest_evidence, entry.evidence_at = proposal.text, timezone.now()
+    else:
+        entry.text, entry.terms = proposal.text, sorted(terms(proposal.text))
+        if entry.failures or entry.status != "live":
+            level, entry.reinforcements = max(level, strength.DEFAULT), entry.reinforcements + 1
+        entry.pruned, entry.failures, entry.critics = False, 0, []
+        vouch(entry, by)
+        wake(entry, settings)
+    change_record(entry, settings, EntryAction.ACCEPTED, by, text=proposal.text, strength=level)
+
+
+def _entry_dismiss(proposal: Proposal, by: Author) -> None:
+    if proposal.details["matter"] == Matter.WRITTEN:
+        entry_prune(project=proposal.project, key=proposal.details["entry"], by=by)
 
 
 def _sightings(project: Project) -> list[Seen]:
@@ -78,3 +86,7 @@ def _sightings(project: Project) -> list[Seen]:
         *map(Seen._make, reflections.values_list("detector", *whose, "evidence")[:_MOST_READ]),
         *map(Seen._make, sightings.values_list("pattern", *whose, "example")[:_MOST_READ]),
     ]
+
+
+register(ProposalKind.LESSON, Handling("lens", _lesson_accept))
+register(ProposalKind.ENTRY, Handling("lens", _entry_accept, _entry_dismiss))

@@ -5,7 +5,8 @@ from ninja import Field, Schema
 from pydantic import BeforeValidator
 
 from memory.lens.models import Entry
-from memory.lens.rules.kinds import NAME_LENGTH, Kind, Stage
+from memory.lens.rules.kinds import EntryKind, Stage
+from memory.text.cleaning import NAME_LENGTH
 from monitor.api.schemas import Body, Paging, Text
 from monitor.engine.events import MAX_ID_LENGTH
 
@@ -20,7 +21,7 @@ class Reader(Schema):
 
 
 class EntryFilter(Paging):
-    kind: Kind | None = None
+    kind: EntryKind | None = None
     agent: Name = ""
 
 
@@ -29,7 +30,7 @@ class Signed(Body):
 
 
 class EntryIn(Signed):
-    kind: Kind
+    kind: EntryKind
     text: str
     confidence: float | None = Field(None, ge=0, le=1, strict=True)
     domain: Name | None = None
@@ -50,11 +51,12 @@ class FeedbackIn(Signed):
 
 class EntryOut(Schema):
     id: str = Field(validation_alias="key")
-    kind: Kind
+    kind: EntryKind
     text: str
     strength: float
     stage: Stage | None
     status: Literal["live", "pinned", "faded", "pruned"]
+    waits: bool = Field(description="Only its writer's sessions get it until it is accepted.")
     confidence: float | None
     domain: str
     agent: str
@@ -91,9 +93,9 @@ class EntryPage(Schema):
 class ChangeOut(Schema):
     action: str
     text: str
-    author: str
+    author: str = Field(validation_alias="actor")
     session: str = Field(validation_alias="session_key")
-    at: datetime
+    at: datetime = Field(validation_alias="created_at")
     strength: float | None = Field(validation_alias="level")
 
 

@@ -31,7 +31,7 @@ class SelfModel(NamedTuple):
 
 def recent_sessions(project: Project, agent: str) -> QuerySet[Session]:
     sessions = project.sessions.filter(last_event_at__gte=timezone.now() - WINDOW)
-    return sessions.filter(agent=agent) if agent else sessions
+    return sessions.filter(agent__iexact=agent) if agent else sessions
 
 
 def self_model(project: Project, agent: str) -> SelfModel:

@@ -1,4 +1,4 @@
-"""Which entries a session really has before it."""
+"""Works out which entries are in a session's context, from what was delivered to it."""
 
 from dataclasses import dataclass, field
 from datetime import datetime

@@ -1,7 +1,7 @@
 from celery import shared_task
 
 from memory.lens.cycles import cycles_run
-from monitor.background import periodic
+from monitor.lib.background import periodic
 from monitor.models import Project
 
 TICK_SECONDS = 30

@@ -2,13 +2,13 @@
 
 from typing import Literal
 
+from memory.changelog import Author
 from memory.lens import curiosities, entries, feedback, lenses, status
-from memory.lens.history import Author
 from memory.lens.rules import boot_file
-from memory.lens.rules.kinds import Kind
+from memory.lens.rules.kinds import EntryKind
+from monitor.api.tools import Toolbox
 from monitor.cleaning.values import storable
 from monitor.models import Token, TokenRole
-from monitor.tools import Toolbox
 
 toolbox = Toolbox()
 
@@ -31,12 +31,12 @@ def lens_add(
     """
     added = entries.entry_add(
         project=token.project,
-        kind=Kind(kind),
+        kind=EntryKind(kind),
         text=text,
         confidence=confidence,
         domain=domain,
         agent=agent,
-        by=Author.of(token, session),
+        by=Author(token, session),
     )
     return status.describe_added(added)
 
@@ -55,7 +55,7 @@ def lens_feedback(
     Give their `ids`, which the lens shows in brackets. Otherwise it goes to the whole lens that
     `session` saw. On a decision, it records that the decision proved right or wrong.
     """
-    by = Author.of(token, session)
+    by = Author(token, session)
     changed = feedback.feedback_give(
         project=token.project, value=value, context=context, keys=ids, agent=agent, by=by
     )
@@ -79,7 +79,7 @@ def lens_curiosity_add(
 def lens_curiosity_evolve(token: Token, id: str, evidence: str = "", session: str = "") -> str:
     """Add what you found to an open question. This wakes a dormant one."""
     entry = curiosities.curiosity_evolve(
-        project=token.project, key=id, evidence=evidence, by=Author.of(token, session)
+        project=token.project, key=id, evidence=evidence, by=Author(token, session)
     )
     return status.describe(entry)
 
@@ -94,7 +94,7 @@ def lens_curiosity_resolve(
 ) -> str:
     """Close an open question with the lesson that answers it."""
     entry = curiosities.curiosity_resolve(
-        project=token.project, key=id, text=text, into=Kind(into), by=Author.of(token, session)
+        project=token.project, key=id, text=text, into=EntryKind(into), by=Author(token, session)
     )
     return status.describe_changed([entry, *filter(None, [entry.answer])])
 
@@ -117,13 +117,14 @@ def lens_inject(token: Token, document: str = "", agent: str = "", session: str 
 @toolbox.tool(writes=False)
 def lens_status(token: Token, agent: str = "") -> str:
     """Count the entries by kind and the curiosities by stage, and list what needs attention."""
-    return status.status(token.project, agent)
+    return status.status(token.project, agent, token)
 
 
 def _read(token: Token, agent: str, session: str) -> str:
     return lenses.lens_read(
         project=token.project,
         agent=agent,
-        session_key=Author.of(token, session).session,
+        session_key=Author(token, session).session_key,
+        token_id=token.pk,
         acts=token.role != TokenRole.VIEWER,
     ).text

@@ -10,8 +10,6 @@ urlpatterns = [
     path("entries/<str:key>/act/", actions.act, name="act"),
     path("add/", actions.add, name="add"),
     path("compiled/", pages.compiled, name="compiled"),
-    path("proposals/", pages.proposals, name="proposals"),
-    path("proposals/<int:proposal>/", actions.decide, name="decide"),
     path("decisions/", pages.decisions, name="decisions"),
     path("settings/", actions.settings_page, name="settings"),
 ]

@@ -10,7 +10,7 @@ from memory.skills.models import Artifact, Failure, Skill
 from memory.skills.runs import Runner
 from monitor.api.auth import AGENTS, ANY_TOKEN, OPERATORS, READERS, TokenRequest
 from monitor.api.schemas import Paging, Text
-from monitor.paging import Page, paginate
+from monitor.lib.paging import Page, paginate
 
 router = Router(tags=["skills"], auth=ANY_TOKEN)
 

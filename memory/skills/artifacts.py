@@ -10,11 +10,12 @@ from memory.skills import excerpts
 from memory.skills.attempts import TOPIC, session_named
 from memory.skills.matching import digest
 from memory.skills.models import Artifact
-from monitor import audit, live
+from monitor import live
+from monitor.accounts import audit
 from monitor.cleaning.redaction import redact
 from monitor.cleaning.values import clean_text, storable
 from monitor.engine.text import one_line
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
 from monitor.models import Project
 
 MAX_LENGTH = 5_000_000
@@ -57,7 +58,9 @@ def artifact_open(*, project: Project, handle: str) -> Artifact:
 
 @transaction.atomic
 def artifact_delete(*, artifact: Artifact, actor: audit.Actor) -> None:
-    audit.record(actor, "deleted", f"artifact {artifact}", project=artifact.project)
+    audit.record(
+        actor, "deleted", f"artifact {artifact}", project=artifact.project, session=artifact.session
+    )
     artifact.delete()
     live.changed(artifact.project_id, TOPIC)
 

@@ -12,7 +12,7 @@ from monitor import live
 from monitor.cleaning.redaction import redact
 from monitor.cleaning.values import clean_text, storable
 from monitor.engine.text import one_line
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
 from monitor.models import Project, Session
 
 TOPIC = "skills"
@@ -81,7 +81,7 @@ class Attempt:
 
 
 def checked(name: str, text: str, limit: int = SOURCE_LENGTH) -> str:
-    """The same text, whichever editor saved it."""
+    """Checks the length, and normalises the text so that an editor's habits do not change it."""
     if len(text) > limit:
         raise CognetiError(f"`{name}` is longer than the limit of {limit:,} characters")
     text = storable(text).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
@@ -89,7 +89,7 @@ def checked(name: str, text: str, limit: int = SOURCE_LENGTH) -> str:
 
 
 def session_named(project: Project, key: str | None) -> Session | None:
-    """A session that has sent no event yet is no error: it only goes unnamed."""
+    """None for a session that has sent no event yet, which is not an error."""
     if not key:
         return None
     return project.sessions.filter(key=storable(key)).only("model", "project").first()

@@ -42,7 +42,7 @@ _UPDATE = """
 
 
 @dataclass(slots=True)
-class _Standing:
+class _WeighedSkill:
     id: int
     weight: float
     pattern: int | None
@@ -70,13 +70,13 @@ def is_due(project: Project) -> bool:
 def skills_consolidate(*, runner: Runner) -> Summary:
     project = runner.project
     traces = Trace.objects.filter(project=project).count()
-    standings = list(_weighed(project))
-    groups: defaultdict[int, list[_Standing]] = defaultdict(list)
-    leaders = Corpus([each.terms for each in standings]).groups(matching.SAME_GROUP)
-    for standing, leader in zip(standings, leaders, strict=True):
-        groups[leader].append(standing)
+    weighed = list(_weighed(project))
+    groups: defaultdict[int, list[_WeighedSkill]] = defaultdict(list)
+    leaders = Corpus([each.terms for each in weighed]).groups(matching.SAME_GROUP)
+    for skill, leader in zip(weighed, leaders, strict=True):
+        groups[leader].append(skill)
     note = _promote(list(groups.values()), runner)
-    changed = [each for each in standings if (each.weight, each.pattern) != each.before]
+    changed = [each for each in weighed if (each.weight, each.pattern) != each.before]
     with transaction.atomic(), connection.cursor() as cursor:
         columns = (
             [getattr(each, name) for each in changed] for name in ("id", "weight", "pattern")
@@ -85,11 +85,11 @@ def skills_consolidate(*, runner: Runner) -> Summary:
         if not note and is_due(project):
             Consolidation(project=project, traces=traces).save()
         live.changed(project.pk, TOPIC)
-    patterns = sum(each.pattern == each.id for each in standings)
-    return Summary(traces, len(standings), len(groups), patterns, len(changed), note)
+    patterns = sum(each.pattern == each.id for each in weighed)
+    return Summary(traces, len(weighed), len(groups), patterns, len(changed), note)
 
 
-def _weighed(project: Project) -> Iterator[_Standing]:
+def _weighed(project: Project) -> Iterator[_WeighedSkill]:
     values = {
         "project": project.pk,
         "half_life": weights.HALF_LIFE.total_seconds(),
@@ -105,15 +105,17 @@ def _weighed(project: Project) -> Iterator[_Standing]:
     for pk, old_weight, pattern, solution, terms in rows:
         count, passes, failures = evidence.get(pk, (0, 0, 0))
         weight = weights.weight(passes=passes, failures=failures)
-        yield _Standing(pk, weight, pattern, solution, bytes(terms), count, (old_weight, pattern))
+        yield _WeighedSkill(
+            pk, weight, pattern, solution, bytes(terms), count, (old_weight, pattern)
+        )
 
 
-def _promote(groups: list[list[_Standing]], runner: Runner) -> str:
+def _promote(groups: list[list[_WeighedSkill]], runner: Runner) -> str:
     """Returns why some groups were left as they were, if any were."""
     for group in groups:
         group.sort(key=lambda each: (-each.weight, each.id))
         if len(group) == 1:
-            _crown(group[0], group)
+            _make_pattern(group[0], group)
     note, contested = "", (group for group in groups if len(group) > 1)
     while batch := list(islice(contested, _GROUPS_PER_QUERY)):
         ids = [each.id for group in batch for each in group]
@@ -126,9 +128,9 @@ def _promote(groups: list[list[_Standing]], runner: Runner) -> str:
     return note
 
 
-def _settle(group: list[_Standing], skills: dict[int, Skill], runner: Runner) -> None:
+def _settle(group: list[_WeighedSkill], skills: dict[int, Skill], runner: Runner) -> None:
     """Tasks that read alike may need different answers. Then the group splits by what passes."""
-    contenders: dict[str, _Standing] = {}
+    contenders: dict[str, _WeighedSkill] = {}
     for each in group:
         contenders.setdefault(each.solution_digest, each)
     covered: dict[int, set[int]] = {}
@@ -140,9 +142,9 @@ def _settle(group: list[_Standing], skills: dict[int, Skill], runner: Runner) ->
     left = {each.id: each for each in group}
     for pk in sorted(covered, key=lambda pk: -len(covered[pk])):
         if winner := left.get(pk):
-            _crown(winner, [left.pop(member) for member in covered[pk] & left.keys()])
+            _make_pattern(winner, [left.pop(member) for member in covered[pk] & left.keys()])
     for each in left.values():
-        _crown(each, [each])
+        _make_pattern(each, [each])
 
 
 def _covers(contender: Skill, member: Skill, runner: Runner) -> bool:
@@ -159,7 +161,7 @@ def _covers(contender: Skill, member: Skill, runner: Runner) -> bool:
     return True
 
 
-def _crown(winner: _Standing, members: list[_Standing]) -> None:
+def _make_pattern(winner: _WeighedSkill, members: list[_WeighedSkill]) -> None:
     is_repeated = sum(member.passes for member in members) >= MIN_PASSES
     for member in members:
         member.pattern = winner.id if is_repeated else None

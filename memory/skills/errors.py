@@ -1,4 +1,4 @@
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
 
 
 class UnavailableError(CognetiError):

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 import re2
 
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
 
 REPLY_LENGTH = 8000
 MAX_MATCHES = 30

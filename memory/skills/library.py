@@ -1,4 +1,4 @@
-"""Puts solutions to their tests, and keeps what comes of it."""
+"""Runs submitted solutions against their tests, and stores each as a skill or a failure."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,10 +13,12 @@ from memory.skills.clusters.recording import attempt_error_record
 from memory.skills.matching import digest
 from memory.skills.models import Consolidation, Failure, Outcome, Proof, Run, Skill
 from memory.skills.runs import Result, Runner
-from memory.skills.sandbox import Verdict
-from monitor import audit, live
+from memory.skills.sandbox import Cause, Verdict
+from memory.skills.sandbox.verdict import FAULTS_OF_TESTS
+from monitor import live
+from monitor.accounts import audit
 from monitor.cleaning.values import clean_text
-from monitor.errors import ConflictError
+from monitor.lib.errors import ConflictError
 
 NEEDS_SECRET = "It was not stored: it fails once what looks like a secret is removed."  # noqa: S105
 IS_RETIRED = "This solution was retired, and stays so."
@@ -79,6 +81,10 @@ def skill_submit(
             defaults=attempt.provenance | {"terms": attempt.terms, "solution": kept, "path": path},
         )
         proof_record(attempt=attempt, skill=skill, solution=kept, result=result)
+        # Weaker tests do not undo the failures that the same code had before.
+        Failure.objects.filter(
+            project=attempt.project, task_digest=attempt.task_digest, solution=kept
+        ).exclude(cause__in=[*FAULTS_OF_TESTS, Cause.TIMEOUT]).update(skill=skill)
         trace_record(attempt, Outcome.PASSED, tools=tools, skill_id=skill.pk)
     return Submission(verdict, result.remembered, skill, IS_RETIRED if skill.retired_at else "")
 
@@ -111,6 +117,7 @@ def failure_record(
     context: str = "",
 ) -> None:
     verdict = result.verdict
+    blamed = skill.pk if skill and verdict.is_final and not verdict.faults_the_tests else None
     failure, is_new = Failure.objects.get_or_create(
         project=attempt.project,
         task_digest=attempt.task_digest,
@@ -121,7 +128,8 @@ def failure_record(
     )
     if not is_new:
         Failure.objects.filter(pk=failure.pk).update(count=F("count") + 1, last_at=timezone.now())
-    blamed = skill.pk if skill and verdict.is_final and not verdict.faults_the_tests else None
+    if blamed:
+        Failure.objects.filter(pk=failure.pk).update(skill=blamed)
     cause, error = str(verdict.cause), verdict.error
     trace_record(attempt, Outcome.FAILED, tools=tools, skill_id=blamed, cause=cause, error=error)
     attempt_error_record(attempt=attempt, cause=cause, error=error)
@@ -130,7 +138,14 @@ def failure_record(
 @transaction.atomic
 def failure_forget(*, failure: Failure, actor: audit.Actor) -> None:
     """Lets the solution be tried again, as when its tests depend on chance or the clock."""
-    audit.record(actor, "forgot", failure, project=failure.project, detail=failure.task)
+    audit.record(
+        actor,
+        "forgot",
+        failure,
+        project=failure.project,
+        detail=failure.task,
+        session=failure.session,
+    )
     Run.objects.filter(project=failure.project, digest=failure.run_digest).delete()
     failure.delete()
     live.changed(failure.project_id, TOPIC)

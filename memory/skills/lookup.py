@@ -8,7 +8,7 @@ from memory.skills import matching, retrieval, source
 from memory.skills.attempts import Attempt, trace_record
 from memory.skills.errors import UnavailableError
 from memory.skills.library import failure_record, proof_record
-from memory.skills.models import Failure, Outcome
+from memory.skills.models import Failure, Outcome, Skill
 from memory.skills.recall import skill_recall
 from memory.skills.retrieval import Candidate
 from memory.skills.runs import Runner
@@ -16,6 +16,7 @@ from memory.skills.runs import Runner
 # No further candidate is started after this.
 PATIENCE_MS = 20_000
 TOO_FEW_CHECKS = "It passes these tests, but they are too few to show that the task is the same."
+HAS_FAILED = "It has failed other tests of the task that it was stored for, or of this one."
 
 Match = Literal["exact", "similar", "none"]
 
@@ -47,6 +48,8 @@ def skill_lookup(*, attempt: Attempt, runner: Runner) -> Answer:
 
 
 def _proposed(attempt: Attempt) -> Answer:
+    for skill in retrieval.same_task(attempt):  # Or it would have been recalled.
+        return Answer("exact", skill.solution, False, skill.pk, note=HAS_FAILED)
     for skill, _ in retrieval.similar(attempt, matching.RELATED):
         return Answer("similar", skill.solution, False, skill.pk)
     return Answer()
@@ -73,18 +76,40 @@ def _tested(attempt: Attempt, runner: Runner, tools: list[str]) -> Answer:
             tools.append("sandbox")
         if verdict.faults_the_tests:
             return Answer(note=verdict.error)
-        is_exact, renamed = skill.task_digest == attempt.task_digest, solution != skill.solution
-        if verdict.valid and (is_exact or matching.convinces(similarity, verdict.checks, renamed)):
-            proof_record(attempt=attempt, skill=skill, solution=solution, result=result)
-            return Answer("exact" if is_exact else "similar", solution, True, skill.pk)
+        is_exact = skill.task_digest == attempt.task_digest
         if verdict.valid:
-            doubtful = doubtful or Answer("similar", solution, False, skill.pk, note=TOO_FEW_CHECKS)
-        # Failing another task's tests is no fault of a skill's.
-        elif is_exact and not result.remembered:
+            match: Match = "exact" if is_exact else "similar"
+            convinces = is_exact or matching.convinces(
+                task=attempt.stored_task,
+                solved=skill.task,
+                similarity=similarity,
+                checks=verdict.checks,
+                renamed=solution != skill.solution,
+            )
+            doubt = (
+                HAS_FAILED if _has_failed(skill, attempt) else "" if convinces else TOO_FEW_CHECKS
+            )
+            if not doubt:
+                proof_record(attempt=attempt, skill=skill, solution=solution, result=result)
+                return Answer(match, solution, True, skill.pk)
+            doubtful = doubtful or Answer(match, solution, False, skill.pk, note=doubt)
+        # Failing a task that it never claimed to solve is no fault of a skill's.
+        elif (is_exact or skill.proofs.filter(task=attempt.stored_task).exists()) and not (
+            result.remembered and _is_recorded(attempt, result.digest)
+        ):
             failure_record(
                 attempt=attempt, solution=solution, result=result, skill=skill, tools=tools
             )
     return doubtful or Answer(note=note)
+
+
+def _has_failed(skill: Skill, attempt: Attempt) -> bool:
+    return skill.failures.filter(task_digest__in=[skill.task_digest, attempt.task_digest]).exists()
+
+
+def _is_recorded(attempt: Attempt, run_digest: str) -> bool:
+    failures = Failure.objects.filter(project=attempt.project, task_digest=attempt.task_digest)
+    return failures.filter(run_digest=run_digest).exists()
 
 
 def _candidates(attempt: Attempt) -> Iterator[Candidate]:

@@ -3,7 +3,8 @@
 import re
 from hashlib import blake2b
 
-from memory.text import fold, tfidf, words
+from memory.text import STOP_WORDS, parts, stem, tfidf
+from monitor.lib.folding import flatten
 
 WORTH_TRYING = 0.08
 # With no tests to run, the text is all the evidence there is.
@@ -14,16 +15,17 @@ SAME_TESTS = 0.25
 _ENOUGH_EVIDENCE = 0.5
 # Another name for the function hints at another task.
 _ENOUGH_TO_RENAME = 0.9
+# The fewest checks that verify a solution for a task with other words, or with the same words.
+_CHECKS_IF_REWORDED = 5
+_CHECKS_IF_REORDERED = 2
 
-_LITERAL = re.compile(r"""(?<![\w"'])("[^"\n]{1,40}"|'[^'\n]{1,40}')(?![\w"'])""")
+_LITERAL = re.compile(r"""(?<![\w"'])("[^"\n]{1,40}"|'[^'\n]{1,40}'|`[^`\n]+`)(?![\w"'])""")
 _POWER = re.compile("(?=[⁰¹²³⁴-⁹])")  # Folding would make 22 of 2².
-_WORD_BREAK = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
-_FILLER = frozenset(
-    "a an and are as at be by def for from function given if in is it its of on or python return "
-    "returns should that the this to which with write you your".split()
-)
-_ENDING = re.compile(r"(?<=...)(?:ing|ed|e)?s?\Z")
-_STEM_LENGTH = 6
+_CLOSING_STOP = re.compile(r"""(?<=[\w"'`)\]])[.。]$""")
+_WORD = re.compile(r"(?<![\w%\\$-])[^\W\d_]+(?!\w)")
+_PRINTED = {"yes", "no", "true", "false", "none", "null"}
+# Nearly every task has these.
+_FILLER = STOP_WORDS | set("def function given python return returns should write".split())
 
 
 def digest(*texts: str) -> str:
@@ -32,16 +34,43 @@ def digest(*texts: str) -> str:
 
 
 def task_digest(task: str) -> str:
-    """Case, spacing and a closing full stop do not count. Inside short quotes, all counts."""
-    parts = _LITERAL.split(_POWER.sub("^", task).rstrip(" \t\n.?。"))
-    return digest(*(part if index % 2 else fold(part) for index, part in enumerate(parts)))
+    """Spacing, a closing full stop and the case of plain words do not count. All else does."""
+    return digest(*_essence(task))
+
+
+def _essence(task: str) -> list[str]:
+    pieces = _LITERAL.split(_CLOSING_STOP.sub("", _POWER.sub("^", task).strip()))
+    is_shouted = "".join(pieces[::2]).isupper()
+
+    def folded(found: re.Match[str]) -> str:
+        """`MB`, `Mb`, `YES` and the letter `A` are values, which their case tells apart."""
+        word, lower = found[0], found[0].casefold()
+        before = found.string[max(found.start() - 2, 0) : found.start()]
+        is_first = not before.strip("\ufeff ") or before in (". ", "? ", "! ")
+        is_word = len(word) > 2 or (lower in STOP_WORDS and (len(word) > 1 or is_shouted))
+        is_plain = is_shouted or (word.istitle() and lower not in _PRINTED)
+        return lower if (is_word and is_plain) or (is_first and (is_word or lower == "a")) else word
+
+    return [
+        part if index % 2 else _WORD.sub(folded, flatten(part)) for index, part in enumerate(pieces)
+    ]
 
 
 def terms(task: str) -> bytes:
-    found = (word for word in words(_WORD_BREAK.sub(" ", task)) if word not in _FILLER)
-    return tfidf.pack(_ENDING.sub("", word)[:_STEM_LENGTH] for word in found)
+    return tfidf.pack(stem(word) for word in parts(task) if word not in _FILLER)
 
 
-def convinces(similarity: float, checks: int, renamed: bool) -> bool:
-    """The wrong solution can pass a few weak tests, so the fewer, the closer the text must be."""
+def convinces(*, task: str, solved: str, similarity: float, checks: int, renamed: bool) -> bool:
+    """Whether passing `checks` shows that the solution of the task `solved` also solves `task`.
+
+    A wrong solution can pass a few weak tests, and close words may ask for quite another thing.
+    """
+    if checks < (_CHECKS_IF_REORDERED if _asks(task) == _asks(solved) else _CHECKS_IF_REWORDED):
+        return False
     return similarity * checks**2 >= (_ENOUGH_TO_RENAME if renamed else _ENOUGH_EVIDENCE)
+
+
+def _asks(task: str) -> set[str]:
+    """The task's telling words and signs, in any order and form."""
+    found = re.findall(r"%?\w+|\S", " ".join(_essence(task)))
+    return {stem(each) if each.islower() else each for each in found if each not in _FILLER}

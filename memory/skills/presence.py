@@ -8,7 +8,7 @@ import psycopg
 from django.conf import settings
 from django.db import connection
 
-from monitor.background import Queue
+from monitor.lib.background import Queue
 
 QUEUE = Queue.SANDBOX
 _LOCK = 0x73616E64

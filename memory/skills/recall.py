@@ -18,7 +18,10 @@ _SOLVED_THIS_TASK = """
 _RECALL = """
     WITH found AS (
         SELECT id, answer, task_digest FROM ({}) known
-        WHERE project_id = %(project)s AND retired_at IS NULL
+        WHERE project_id = %(project)s AND retired_at IS NULL AND NOT EXISTS (
+            SELECT FROM skills_failure failure WHERE failure.skill_id = known.id
+                AND failure.task_digest IN (known.task_digest, %(digest)s)
+        )
         ORDER BY pattern_id IS DISTINCT FROM id, weight DESC, id DESC LIMIT 1
     ), traced AS (
         INSERT INTO skills_trace (

@@ -1,5 +1,6 @@
 """Skills, good and negative, outlive sessions. The record of attempts and errors does not."""
 
+from collections.abc import Collection
 from datetime import datetime
 from typing import Any
 
@@ -7,10 +8,10 @@ from django.db.models import F, Func, Q, QuerySet, TextField, Value
 from django.db.models.functions import Replace
 from django.dispatch import receiver
 
-from memory.skills.models import Artifact, Failure, Occurrence, Outcome, Run, Trace
+from memory.skills.models import Artifact, Failure, Occurrence, Outcome, Run, Scan, Trace
 from monitor.engine.text import quote
 from monitor.models import Injection, Project, Session, Source
-from monitor.operations import signals
+from monitor.sessions import signals
 
 
 @receiver(signals.expiring)
@@ -22,6 +23,13 @@ def expired(project: Project, before: datetime, **_: Any) -> list[QuerySet[Any]]
         Occurrence.objects.filter(project=project, at__lt=before),
         Run.objects.filter(project=project, requested_at__lt=before),
     ]
+
+
+@receiver(signals.sessions_renumbered)
+def forget_steps(ids: Collection[int], **_: Any) -> None:
+    """Errors are stored by step. The next scan finds them again."""
+    for model in (Occurrence, Scan):
+        model.objects.filter(session__in=ids).delete()
 
 
 @receiver(signals.sessions_deleting)

@@ -1,4 +1,4 @@
-"""Finds the skills and failures whose tasks read like this one. Text only ever proposes."""
+"""Finds skills and failures with a similar task. They are candidates until tests confirm them."""
 
 from typing import NamedTuple
 
@@ -32,7 +32,7 @@ def same_task(attempt: Attempt) -> list[Skill]:
 
 
 def similar(attempt: Attempt, at_least: float) -> list[Candidate]:
-    """Of other tasks, best first. Each comes after the pattern that stands for it."""
+    """Skills of other tasks, closest first, each preceded by its group's pattern."""
     others = active_skills(attempt).exclude(task_digest=attempt.task_digest)
     if not (rows := list(others.values_list("pk", "terms", "weight"))):
         return []
@@ -56,7 +56,7 @@ def similar(attempt: Attempt, at_least: float) -> list[Candidate]:
 
 
 def _telling_failures(attempt: Attempt) -> QuerySet[Failure]:
-    """A solution that met faulty tests may well be right."""
+    """Leaves out failures caused by faulty tests, as their solutions may be right."""
     return Failure.objects.filter(project=attempt.project).exclude(cause__in=FAULTS_OF_TESTS)
 
 

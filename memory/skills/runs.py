@@ -1,4 +1,4 @@
-"""Gets a verdict: from memory, or else from the sandbox queue."""
+"""Gets a solution's verdict from a stored run, or else from the sandbox queue."""
 
 import threading
 import time
@@ -19,8 +19,8 @@ from memory.skills.errors import UnavailableError
 from memory.skills.matching import digest
 from memory.skills.models import Run
 from memory.skills.sandbox import Cause, Validator, Verdict
-from monitor.background import Queue, task_on
 from monitor.cleaning.values import clean_text
+from monitor.lib.background import Queue, task_on
 from monitor.models import Project
 
 WAIT_SECONDS = 90

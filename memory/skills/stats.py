@@ -51,7 +51,7 @@ def daily_use(project: Project, days: int = 30) -> dict[date, tuple[int, int]]:
 
 
 def library(project: Project, query: str = "", *, retired: bool = False) -> QuerySet[Skill]:
-    """Heaviest first."""
+    """Skills, with the highest weight first."""
     skills = Skill.objects.filter(project=project, retired_at__isnull=not retired)
     if query:
         skills = skills.filter(Q(task__icontains=query) | Q(solution__icontains=query))

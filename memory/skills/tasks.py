@@ -5,7 +5,7 @@ from celery.signals import celeryd_after_setup
 
 from memory.skills import artifacts, consolidation, presence, runs
 from memory.skills.clusters.recording import sessions_scan
-from monitor.background import Queue, periodic, task_on
+from monitor.lib.background import Queue, periodic, task_on
 from monitor.models import Project, Session
 
 CONSOLIDATE_SECONDS = 60

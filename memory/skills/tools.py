@@ -7,10 +7,10 @@ from memory.skills.attempts import Attempt
 from memory.skills.clusters import advice, listing
 from memory.skills.models import Skill
 from memory.skills.runs import Runner
+from monitor.api.tools import Toolbox
 from monitor.engine.text import one_line
+from monitor.lib.paging import paginate
 from monitor.models import Token
-from monitor.paging import paginate
-from monitor.tools import Toolbox
 
 PAGE_SIZE = 10
 # A failure is a warning, and must not crowd the answer out of an agent's context.

@@ -2,10 +2,23 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
-from monitor.folding import fold
+import snowballstemmer
 
-__all__ = ["fold", "overlap", "words"]
+from monitor.lib.folding import fold
+
+__all__ = ["STOP_WORDS", "fold", "overlap", "parts", "stem", "words"]
+
+STOP_WORDS = frozenset(
+    """a am an and are as at be been being by can did do does doesn don for from how i if in into is
+    it its me my of on or our please s t that the their them these they this those to us was we
+    were what where which who why with you your
+    а бы в во вам вас ваш вы да для же за и из или их к как когда ли мне мы на но о от по
+    пожалуйста почему при с со то ты у что чтобы это этот я""".split()
+)
+_LONGEST_WORD = 60
+_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|_")
 
 # Scripts that are written without spaces: Thai, kana and the CJK ideographs.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
@@ -20,6 +33,23 @@ def words(text: str) -> list[str]:
     for unspaced, word in _RUN.findall(fold(text)):
         found += [word] if word else (unspaced[i : i + 2] for i in range(len(unspaced) - 1 or 1))
     return found
+
+
+def parts(text: str) -> list[str]:
+    """Words, with `snake_case` and `camelCase` taken apart."""
+    return words(_HUMP.sub(" ", text))
+
+
+@lru_cache(maxsize=20_000)
+def stem(word: str) -> str:
+    """Of a folded English or Russian word. Stems are stored, so a change needs a migration."""
+    if not word.isalpha() or len(word) > _LONGEST_WORD:
+        return word
+    # A stemmer holds the word that it works on, so threads cannot share one.
+    stemmer = snowballstemmer.stemmer("english" if word.isascii() else "russian")
+    root: str = stemmer.stemWord(word)
+    # Snowball keeps -er, but "slower" should match "slow", and "runner" "run", as with -ed.
+    return stemmer.stemWord(f"{root[:-2]}ed") if root[4:].endswith("er") else root
 
 
 def overlap(first: set[str], second: set[str]) -> float:

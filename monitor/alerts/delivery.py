@@ -7,9 +7,8 @@ from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from monitor import live
-from monitor.alerts import transport
-from monitor.background import Queue, enqueue, task_on
+from monitor.alerts.targets import target_send
+from monitor.lib.background import Queue, enqueue, task_on
 from monitor.models import Delivery
 
 RETRY_SECONDS = (3, 15, 60, 300, 1800)
@@ -25,8 +24,8 @@ def alert_deliver(delivery_id: int) -> None:
     if delivery is None or not _take_turn(delivery.target_id):
         return
     alert = delivery.alert
-    delivery.error = transport.send(
-        delivery.target.url, str(alert), f"{alert.text}\n{settings.PUBLIC_URL}{alert.path}"
+    delivery.error = target_send(
+        delivery.target, str(alert), f"{alert.text}\n{settings.PUBLIC_URL}{alert.path}"
     )
     if not delivery.error:
         delivery.status = Delivery.Status.SENT
@@ -36,7 +35,6 @@ def alert_deliver(delivery_id: int) -> None:
         delivery.status = Delivery.Status.FAILED
     delivery.attempts += 1
     delivery.save()
-    live.changed(alert.project_id, "alerts")
     for waiting in _due().filter(target=delivery.target_id).order_by("due_at")[:1]:
         enqueue(alert_deliver, waiting.pk)
 

@@ -3,7 +3,8 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from monitor import audit
+from monitor import live
+from monitor.accounts import audit
 from monitor.alerts import transport
 from monitor.models import AlertTarget
 
@@ -33,5 +34,12 @@ def target_snooze(*, target: AlertTarget, hours: int, actor: audit.Actor) -> Non
 
 
 def target_test(*, target: AlertTarget) -> str:
-    """Returns why it failed, or an empty string."""
-    return transport.send(target.url, f"Test in {target.project}", "This target works.")
+    return target_send(target, f"Test in {target.project}", "This target works.")
+
+
+def target_send(target: AlertTarget, title: str, body: str) -> str:
+    """Returns why it failed, or an empty string. The target keeps that until its next use."""
+    error = transport.send(target.url, title, body)
+    AlertTarget.objects.filter(pk=target.pk).update(last_error=error)
+    live.changed(target.project_id, "alerts")
+    return error

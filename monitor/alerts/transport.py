@@ -7,13 +7,17 @@ from django.core.exceptions import ValidationError
 from monitor.cleaning.values import clean_text
 
 TIMEOUT_SECONDS = 20
+_READ_SECONDS = 15  # After Apprise's own 4, a slow receiver would get each alert again and again.
 
 
 def send(url: str, title: str, body: str) -> str:
     """Returns why it failed, or an empty string."""
     import apprise
 
-    result = apprise.Apprise(url).notify(
+    services = apprise.Apprise(url)
+    for service in services:
+        service.socket_read_timeout = max(service.socket_read_timeout, _READ_SECONDS)
+    result = services.notify(
         # An agent's "@everyone" must not page a whole channel.
         body.replace("@", "@\N{ZERO WIDTH SPACE}"),
         f"Cogneti: {title}",
@@ -31,8 +35,9 @@ def validate_url(url: str) -> None:
     import apprise
 
     if apprise.Apprise.instantiate(url) is None:
+        scheme = "json" if url.lower().startswith("http://") else "jsons"
         raise ValidationError(
-            "Apprise cannot use this URL. For a plain webhook, write jsons://HOST/PATH."
+            f"Apprise cannot use this URL. For a plain webhook, write {scheme}://HOST/PATH."
         )
 
 

@@ -2,7 +2,7 @@ from django.http import HttpRequest
 from ninja.errors import HttpError
 from ninja.security import HttpBearer
 
-from monitor.access import token_admit
+from monitor.accounts.access import token_admit
 from monitor.models import Token, TokenRole
 
 

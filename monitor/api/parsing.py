@@ -7,7 +7,7 @@ from django.http import HttpRequest
 from ninja.errors import HttpError
 from ninja.parser import Parser
 
-from monitor import limits
+from monitor.lib import limits
 
 BODY_TOO_LARGE = f"The request body is larger than the limit of {limits.BODY_BYTES >> 20} MiB."
 _GZIP = 16 + zlib.MAX_WBITS

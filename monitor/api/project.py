@@ -7,8 +7,8 @@ from monitor.api.auth import ANY_TOKEN, OPERATORS, TokenRequest
 from monitor.api.schemas import Body
 from monitor.engine.detectors import DETECTORS
 from monitor.models import Mode, OnTimeout, Project
-from monitor.operations.deleting import project_delete
-from monitor.projects import project_update
+from monitor.oversight.deleting import project_delete
+from monitor.oversight.settings import project_update
 
 router = Router(tags=["project"])
 
@@ -20,6 +20,7 @@ class ProjectOut(Schema):
     on_timeout: OnTimeout
     holdout: float
     muted: list[str]
+    dismissals: dict[str, int] = Field(description="In a row, by detector. Four mute it.")
     token_budget: int | None
     cost_budget: float | None
     minutes_budget: int | None

@@ -1,12 +1,16 @@
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
-from ninja import Query, Router
+from ninja import Router
 
-from monitor.api.auth import OPERATORS, READERS, TokenRequest
-from monitor.api.schemas import Body, Paging, ReflectionOut, ReflectionPage
-from monitor.models import Reflection, Status
-from monitor.paging import Page, paginate
-from monitor.review import MuteScope, reflection_approve, reflection_dismiss
+from monitor.api.auth import OPERATORS, TokenRequest
+from monitor.api.schemas import Body, ReflectionOut
+from monitor.models import Reflection
+from monitor.oversight.review import (
+    MuteScope,
+    reflection_approve,
+    reflection_dismiss,
+    reflection_disown,
+)
 
 router = Router(tags=["review"], auth=OPERATORS)
 
@@ -20,31 +24,28 @@ class Dismissal(Body):
     mute: MuteScope | None = None
 
 
-def _reflections(request: TokenRequest) -> QuerySet[Reflection]:
+def reflections_of(request: TokenRequest) -> QuerySet[Reflection]:
     own = Reflection.objects.filter(session__project=request.auth.project)
     return own.select_related("injection", "session")
-
-
-@router.get("/reflections", response=ReflectionPage, auth=READERS)
-def list_project_reflections(
-    request: TokenRequest, paging: Query[Paging], status: Status | None = None
-) -> Page[Reflection]:
-    """The project's reflections, newest first. `status=pending` is the review queue."""
-    found = _reflections(request).order_by("-pk")
-    found = found.filter(injection__status=status) if status else found
-    return paginate(found, paging.page, paging.limit)
 
 
 @router.post("/reflections/{int:reflection}/approve", response=ReflectionOut)
 def approve(request: TokenRequest, reflection: int, body: Approval = Approval()) -> Reflection:  # noqa: B008
     """Queues a pending reflection, with `text` in place of the proposed one if given."""
-    found = get_object_or_404(_reflections(request), pk=reflection)
+    found = get_object_or_404(reflections_of(request), pk=reflection)
     return reflection_approve(reflection=found, actor=request.auth, text=body.text)
 
 
 @router.post("/reflections/{int:reflection}/dismiss", response=ReflectionOut)
 def dismiss(request: TokenRequest, reflection: int, body: Dismissal = Dismissal()) -> Reflection:  # noqa: B008
     """Drops a pending reflection as a false alarm, and may mute its pattern."""
-    found = get_object_or_404(_reflections(request), pk=reflection)
+    found = get_object_or_404(reflections_of(request), pk=reflection)
     note = body.text or ""
     return reflection_dismiss(reflection=found, actor=request.auth, mute=body.mute, note=note)
+
+
+@router.post("/reflections/{int:reflection}/false-alarm", response=ReflectionOut)
+def false_alarm(request: TokenRequest, reflection: int) -> Reflection:
+    """Counts as a dismissal, also after the reflection has gone out."""
+    found = get_object_or_404(reflections_of(request), pk=reflection)
+    return reflection_disown(reflection=found, actor=request.auth)

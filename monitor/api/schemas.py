@@ -5,12 +5,10 @@ from ninja import Field, Schema
 from pydantic import AfterValidator, ConfigDict
 
 from monitor.cleaning.values import storable
+from monitor.engine.ledger import tokens_json
 from monitor.engine.reading import Axes, State
-from monitor.evidence.funnel import with_links
-from monitor.family import Totals, totals_of
-from monitor.ledger import tokens_json
-from monitor.models import Activity, Injection, Mode, Origin, Reflection, Session, Status
-from monitor.paging import Page
+from monitor.models import Activity, Injection, Mode, Origin, Session, Status
+from monitor.sessions.family import Totals, totals_of
 
 Text = Annotated[str, AfterValidator(storable)]
 
@@ -42,13 +40,18 @@ class SessionOut(Schema):
     machine: str
     branch: str
     steps: int
+    turns: int
+    interrupts: int = Field(description="Without those that only accompany a rejection.")
+    rejections: int
     health: float | None
     state: State | None
     activity: Activity
     activity_since: datetime
+    api_error: str = Field(description="What ended the latest turn, if the model's API did.")
     axes: dict[str, float | None]
     tokens: TokensOut
     cost: float | None = Field(description="US dollars, for the tokens whose price is known.")
+    reported_cost: float | None = Field(description="The host's own total, with subagents.")
     unpriced_tokens: int
     mode: Mode = Field(validation_alias="mode_in_force")
     muted: list[str]
@@ -88,6 +91,7 @@ class TotalsOut(Schema):
 
 class SessionDetail(SessionOut):
     with_subagents: TotalsOut
+    lost_events: int = Field(description="Those that its host could neither send nor keep.")
     pruned_at: datetime | None = Field(description="When retention last removed events of it.")
 
     @staticmethod
@@ -111,29 +115,8 @@ class ReflectionOut(Schema):
     status: Status = Field(validation_alias="injection.status")
     reason: str = Field(validation_alias="injection.reason")
     ignored: bool
+    is_false_alarm: bool
     decided_by: str
-
-
-class LinksOut(Schema):
-    injected: bool
-    changed: bool | None = Field(description="Null until a call has followed.")
-    improved: bool | None
-    outcome: Literal["success", "failure"] | None
-    calls: int = Field(description="How many of the following calls have been judged.")
-    different_calls: int
-
-
-class ChainedReflectionOut(ReflectionOut):
-    chain: LinksOut | None = Field(validation_alias="links")
-
-
-class ReflectionPage(Schema):
-    items: list[ChainedReflectionOut]
-    next: int | None
-
-    @staticmethod
-    def resolve_items(page: Page[Reflection]) -> list[Reflection]:
-        return with_links(page.items)
 
 
 class InjectionOut(Schema):

@@ -9,14 +9,14 @@ from monitor.api.schemas import (
     InjectionOut,
     InjectionPage,
     Paging,
-    ReflectionPage,
     SessionDetail,
     SessionPage,
 )
-from monitor.models import Injection, Mode, Reflection, Session
-from monitor.operations.deleting import session_delete
-from monitor.paging import Page, paginate
-from monitor.sessions import message_send, session_update
+from monitor.lib.paging import Page, paginate
+from monitor.models import Injection, Mode, Session
+from monitor.oversight.deleting import session_delete
+from monitor.oversight.messages import message_send
+from monitor.oversight.settings import session_update
 from monitor.trajectories import export
 
 router = Router(tags=["sessions"], auth=READERS)
@@ -83,11 +83,3 @@ def get_trajectory(request: TokenRequest, session: str) -> StreamingHttpResponse
     """The session's events and readings, as JSON Lines."""
     lines = export.stream(session_or_404(request, session))
     return StreamingHttpResponse(lines, content_type="application/x-ndjson")
-
-
-@router.get("/sessions/{encoded:session}/reflections", response=ReflectionPage)
-def list_reflections(
-    request: TokenRequest, session: str, paging: Query[Paging]
-) -> Page[Reflection]:
-    reflections = session_or_404(request, session).reflections.select_related("injection")
-    return paginate(reflections.order_by("step"), paging.page, paging.limit)

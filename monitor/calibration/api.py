@@ -3,7 +3,6 @@ from ninja import Query, Router
 
 from monitor.api.auth import OPERATORS, READERS, TokenRequest
 from monitor.api.schemas import Paging
-from monitor.background import enqueue
 from monitor.calibration.applying import calibration_apply, calibration_roll_back
 from monitor.calibration.models import Calibration
 from monitor.calibration.running import calibration_cancel, calibration_start
@@ -16,7 +15,8 @@ from monitor.calibration.schemas import (
     RollbackOut,
 )
 from monitor.calibration.tasks import advance
-from monitor.paging import Page, paginate
+from monitor.lib.background import enqueue
+from monitor.lib.paging import Page, paginate
 
 router = Router(tags=["calibration"], auth=OPERATORS)
 

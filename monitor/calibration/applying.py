@@ -3,13 +3,15 @@
 from django.db import transaction
 from django.utils import timezone
 
-from monitor import audit, live
+from monitor import live
+from monitor.accounts import audit
+from monitor.accounts.projects import project_locked
 from monitor.calibration.candidates import Thresholds, tunable
 from monitor.calibration.models import Calibration, CalibrationStatus
 from monitor.calibration.running import TOPIC
-from monitor.errors import CognetiError, ConflictError
+from monitor.lib.errors import CognetiError, ConflictError
 from monitor.models import Project
-from monitor.projects import project_locked, project_update
+from monitor.oversight.settings import project_update
 
 
 @transaction.atomic
@@ -48,6 +50,11 @@ def calibration_roll_back(*, calibration: Calibration, actor: audit.Actor) -> li
     calibration.refresh_from_db()
     if not calibration.applied:
         raise ConflictError(f"Calibration {calibration.pk} is not applied.")
+    siblings = project.calibrations.filter(profile_name=calibration.profile_name)
+    if later := siblings.filter(applied_at__gt=calibration.applied_at).first():
+        raise ConflictError(
+            f"Calibration {later.pk} was applied on top of it. Roll that back first."
+        )
     own = project.thresholds.get(calibration.profile_name, {})
     changes = _changes(calibration, calibration.applied)
     kept = sorted(field for field, value in changes.items() if own.get(field) != value)

@@ -11,7 +11,8 @@ from monitor.console.plotting import figure, label
 Point = tuple[str, SessionShare, SessionShare]  # A name, its false alarms and what it caught.
 
 
-def trade_off(report: CalibrationReport) -> dict[str, Any] | None:
+def trade_off(report: CalibrationReport, start: str) -> dict[str, Any] | None:
+    """`start` names the thresholds that the calibration began with."""
     points = {
         each.name: (each.name, each.figures.false_alarms, each.figures.caught)
         for each in report.distinct
@@ -22,7 +23,7 @@ def trade_off(report: CalibrationReport) -> dict[str, Any] | None:
     traces = [
         _frontier(list(points.values())),
         _dots("Candidates", list(points.values()), "circle", "var(--series-7)", size=8),
-        _marked("Current", points[report.current.name], "square", "var(--series-3)"),
+        _marked(start, points[report.current.name], "square", "var(--series-3)"),
     ]
     unseen = report.cross_validated
     if report.recommended and unseen and unseen.false_alarms and unseen.caught:

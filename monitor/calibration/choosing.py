@@ -37,7 +37,7 @@ def has_enough_successes(cases: Sequence[Case]) -> bool:
 
 
 def _folds(cases: Sequence[Case]) -> dict[int, int]:
-    """Deals out whole families, one kind after the other, so that each fold gets of both."""
+    """Stratified folds: a family stays whole, and each fold gets some of both kinds."""
     ordered = sorted(cases, key=lambda case: case.troubled)
     families = dict.fromkeys(case.family for case in ordered)
     return {family: at % FOLDS for at, family in enumerate(families)}

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from monitor.cleaning import CleanEvent
 from monitor.engine import Profile
+from monitor.engine.detectors import DETECTORS
 from monitor.trajectories.replay import Replay
 
 # A broken rule is broken however the session ends, so no outcome can judge these.
-RULE_DETECTORS = frozenset({"approval_bypass", "out_of_scope", "reply_rule", "rule_violation"})
+RULE_DETECTORS = frozenset(name for name, each in DETECTORS.items() if each.enforces_rule)
 
 
 class Span(NamedTuple):
@@ -78,13 +79,13 @@ def scores_of(
 
 
 def _judge(firings: list[_Firing], hindsight: Hindsight, steps: int, tokens: int) -> Score:
-    standing = [each for each in firings if not each.span.touches(hindsight.dismissed)]
-    false, undecided = len(firings) - len(standing), 0
+    undismissed = [each for each in firings if not each.span.touches(hindsight.dismissed)]
+    false, undecided = len(firings) - len(undismissed), 0
     if hindsight.outcome == "success":
-        doubtful = [each.span for each in standing if not each.span.touches(hindsight.approved)]
+        doubtful = [each.span for each in undismissed if not each.span.touches(hindsight.approved)]
         undecided = sum(span.first <= hindsight.told_step for span in doubtful)
         false += len(doubtful) - undecided
-    if not (hindsight.troubled and standing):
+    if not (hindsight.troubled and undismissed):
         return Score(False, false, undecided, 0, 0)
-    first = standing[0]
+    first = undismissed[0]
     return Score(True, false, undecided, steps - first.span.last, max(tokens - first.tokens, 0))

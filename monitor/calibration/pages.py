@@ -4,7 +4,6 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from monitor.background import enqueue
 from monitor.calibration import applying
 from monitor.calibration.chart import trade_off
 from monitor.calibration.report import DEFAULT_BUDGET
@@ -13,9 +12,10 @@ from monitor.calibration.tasks import advance
 from monitor.console.forms import checked, outcome
 from monitor.console.guards import UserRequest, query_number, requires
 from monitor.engine import PROFILES
-from monitor.errors import CognetiError
+from monitor.lib.background import enqueue
+from monitor.lib.errors import CognetiError
+from monitor.lib.paging import paginate
 from monitor.models import Project, Role
-from monitor.paging import paginate
 
 PER_PAGE = 10
 
@@ -51,11 +51,13 @@ def show(request: UserRequest, project: Project, calibration: int | None = None)
     if shown:
         shown.budget = form.share(shown.budget)
         report = shown.report()
-        best = report and report.recommendation
+        applied = report.candidate(shown.applied) if report else None
+        best = applied or (report and report.recommendation)
         context |= {
             "report": report,
+            "applied": applied,
             "moves": best and shown.moves(best.changes),
-            "figure": report and trade_off(report),
+            "figure": report and trade_off(report, "Before" if applied else "Current"),
             "moved": not shown.applied and applying.moved_since(shown, project),
         }
     context["budget"] = f"{100 * (shown.budget if shown else DEFAULT_BUDGET):g}"

@@ -26,7 +26,7 @@ class TriedProfile:
 
     @property
     def explanation(self) -> str:
-        """What its name leaves unsaid."""
+        """The details that its name does not give."""
         if len(self.changes) == 1:
             return meaning(*self.changes)
         return ", ".join(f"{field}={value}" for field, value in self.changes.items())
@@ -48,7 +48,10 @@ class CalibrationReport:
 
     @property
     def recommendation(self) -> TriedProfile | None:
-        return next((each for each in self.candidates if each.name == self.recommended), None)
+        return self.candidate(self.recommended)
+
+    def candidate(self, name: str | None) -> TriedProfile | None:
+        return next((each for each in self.candidates if each.name == name), None)
 
     @property
     def distinct(self) -> list[TriedProfile]:

@@ -4,21 +4,23 @@ import time
 
 import msgspec
 from django.db import OperationalError, transaction
-from django.db.models import Count, F, QuerySet
+from django.db.models import Count, F, Max, QuerySet
 from django.utils import timezone
 
-from monitor import audit, live
-from monitor.baselines import baselines_refresh
+from monitor import live
+from monitor.accounts import audit
+from monitor.accounts.projects import project_locked
 from monitor.calibration.candidates import candidates_around, profiles_of
+from monitor.calibration.judging import RULE_DETECTORS, Hindsight, Span, scores_of
 from monitor.calibration.models import Calibration, CalibrationStatus, Trial
 from monitor.calibration.report import DEFAULT_BUDGET
-from monitor.calibration.sampling import sample_draw
-from monitor.calibration.trials import trial_run
+from monitor.calibration.sampling import SESSION_EVENTS, SESSION_STEPS, sample_draw
+from monitor.cleaning import CleanEvent, parse_event
 from monitor.engine import Profile
 from monitor.engine.profile import DEFAULT_PROFILE
-from monitor.errors import ConflictError
-from monitor.models import Project
-from monitor.projects import project_locked
+from monitor.lib.errors import ConflictError
+from monitor.models import Project, Session, Source
+from monitor.sessions.baselines import baselines_refresh
 
 TOPIC = "calibration"
 
@@ -97,7 +99,7 @@ def _replay_next(calibration: Calibration, profiles: list[Profile]) -> bool:
     trial = waiting.filter(pk=next_id).select_for_update(skip_locked=True).first()
     if trial is None:
         return False
-    trial_run(trial=trial, profiles=profiles)
+    _replay_trial(trial=trial, profiles=profiles)
     own.update(replayed=F("replayed") + 1, advanced_at=timezone.now())
     live.changed(calibration.project_id, TOPIC)
     return True
@@ -107,3 +109,38 @@ def _end(calibration: Calibration, status: CalibrationStatus) -> bool:
     if ended := running().filter(pk=calibration.pk).update(status=status):
         live.changed(calibration.project_id, TOPIC)
     return bool(ended)
+
+
+def _replay_trial(*, trial: Trial, profiles: list[Profile]) -> None:
+    trial.scores = []
+    if session := Session.objects.filter(pk=trial.session_id or 0, pruned_at=None).first():
+        stored = session.events.filter(
+            seq__lte=min(session.event_count, SESSION_EVENTS), step__lte=SESSION_STEPS
+        )
+        rows = list(stored.order_by("seq").values_list("data", "step"))
+        hindsight = _hindsight(session, trial.outcome)
+        trial.troubled, trial.sound = hindsight.troubled, hindsight.sound
+        trial.steps = rows[-1][1] if rows else 0
+        trial.has_usage = session.tokens is not None
+        trial.scores = scores_of(
+            (CleanEvent(data, parse_event(data)) for data, _ in rows),
+            profiles,
+            hindsight,
+            steps=session.steps,
+            tokens=session.total_tokens or 0,
+        )
+    trial.save()
+
+
+def _hindsight(session: Session, outcome: str) -> Hindsight:
+    reviewed = session.reflections.exclude(decided_by="").exclude(detector__in=RULE_DETECTORS)
+    reviews = [
+        (r.was_dismissed, Span(r.since_step, r.step)) for r in reviewed.select_related("injection")
+    ]
+    told = session.injections.filter(source__in=[Source.REFLECTION, Source.OPERATOR])
+    return Hindsight(
+        outcome=outcome,
+        approved=tuple(span for dismissed, span in reviews if not dismissed),
+        dismissed=tuple(span for dismissed, span in reviews if dismissed),
+        told_step=told.aggregate(step=Max("sent_step", default=-1))["step"],
+    )

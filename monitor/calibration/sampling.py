@@ -7,8 +7,8 @@ from typing import NamedTuple
 from django.db.models import Exists, OuterRef, Q
 
 from monitor.calibration.judging import RULE_DETECTORS
-from monitor.family import MAX_DEPTH
 from monitor.models import Project, Reflection
+from monitor.sessions.family import MAX_DEPTH
 
 NEWEST = 20_000
 # For failed sessions, successful ones and those only reviewed, so that none crowds out another.
@@ -19,7 +19,7 @@ SESSION_STEPS = 1_000
 SESSION_EVENTS = 5_000
 
 
-class Drawn(NamedTuple):
+class SampledSession(NamedTuple):
     session_id: int
     family: int
     outcome: str
@@ -36,7 +36,7 @@ class _Row(NamedTuple):
     reviewed: bool
 
 
-def sample_draw(project: Project, profile_name: str) -> tuple[list[Drawn], dict[str, int]]:
+def sample_draw(project: Project, profile_name: str) -> tuple[list[SampledSession], dict[str, int]]:
     """The sample, and how many sessions were left out for each reason."""
     reviews = Reflection.objects.filter(session=OuterRef("pk")).exclude(
         Q(decided_by="") | Q(detector__in=RULE_DETECTORS)
@@ -46,7 +46,7 @@ def sample_draw(project: Project, profile_name: str) -> tuple[list[Drawn], dict[
     left_out = Counter(not_drawn=max(project.sessions.count() - NEWEST, 0))
     lineages = [_lineage(row, rows) for row in rows.values() if row.steps]
 
-    drawn: list[Drawn] = []
+    drawn: list[SampledSession] = []
     families: dict[str, int] = {}
     sessions: Counter[str] = Counter()
     steps: Counter[str] = Counter()
@@ -65,7 +65,8 @@ def sample_draw(project: Project, profile_name: str) -> tuple[list[Drawn], dict[
         else:
             sessions[outcome] += 1
             steps[outcome] += min(row.steps, SESSION_STEPS)
-            drawn.append(Drawn(row.pk, families.setdefault(_head(lineage), len(families)), outcome))
+            family = families.setdefault(_head(lineage), len(families))
+            drawn.append(SampledSession(row.pk, family, outcome))
     return drawn, dict(+left_out)
 
 

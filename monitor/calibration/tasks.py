@@ -2,8 +2,8 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from monitor.background import Queue, enqueue, periodic, task_on
 from monitor.calibration.running import calibration_advance, running
+from monitor.lib.background import Queue, enqueue, periodic, task_on
 
 PIECE_SECONDS = 20
 STALLED_AFTER = timedelta(seconds=30)

@@ -9,14 +9,14 @@ from rich.console import Console
 from rich.progress import Progress
 from rich.table import Column, Table
 
-from monitor.audit import COMMAND_LINE
+from monitor.accounts.audit import COMMAND_LINE
 from monitor.calibration import running
 from monitor.calibration.figures import ReplayFigures, SessionShare, percent
 from monitor.calibration.models import Calibration
 from monitor.calibration.report import DEFAULT_BUDGET, CalibrationReport
-from monitor.errors import CognetiError
+from monitor.console.tags import compact
+from monitor.lib.errors import CognetiError
 from monitor.models import Project
-from monitor.templatetags.console import compact
 
 _LINES_OF_PROGRESS = 10
 _BEST = "best, cross-validated"

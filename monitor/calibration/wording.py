@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from math import ceil
 
 from monitor.calibration.figures import Case, ReplayFigures, Z, percent
+from monitor.lib.wording import counted
 
 LEFT_OUT = {
     "no_outcome": "with no outcome and no review",
@@ -50,7 +51,7 @@ def why_one_sided(now: ReplayFigures) -> str:
 
 def sample(cases: Sequence[Case], profiles: int) -> str:
     return (
-        f"Replayed under {profiles} sets of thresholds: {_sessions(len(cases))}, "
+        f"Replayed under {profiles} sets of thresholds: {counted(len(cases), 'session')}, "
         f"{sum(case.steps for case in cases):,} steps."
     )
 
@@ -65,15 +66,16 @@ def cautions(cases: Sequence[Case], now: ReplayFigures, budget: float) -> list[s
         )
     if now.undecided_sessions:
         notes.append(
-            f"{_sessions(now.undecided_sessions)} succeeded after being told something, which may "
-            "be why. Those reflections count as neither right nor false, so false alarms may be "
-            "more than shown."
+            f"{counted(now.undecided_sessions, 'session')} succeeded after being told something, "
+            "which may be why. Those reflections count as neither right nor false, so false alarms "
+            "may be more than shown."
         )
     troubled = [case for case in cases if case.troubled]
     if approved := sum(not case.outcome for case in troubled):
         notes.append(
-            f"Trouble is known only from an approved reflection in {_sessions(approved)}. Missed "
-            "trouble cannot show that way, so “caught” is too high."
+            "Trouble is known only from an approved reflection in "
+            f"{counted(approved, 'session')}. Missed trouble cannot show that way, so “caught” is "
+            "too high."
         )
     if silent := sum(not case.has_usage for case in troubled):
         notes.append(
@@ -85,10 +87,8 @@ def cautions(cases: Sequence[Case], now: ReplayFigures, budget: float) -> list[s
 
 def omissions(left_out: dict[str, int]) -> list[str]:
     parts = [
-        f"{_sessions(left_out[why])} {text}" for why, text in LEFT_OUT.items() if why in left_out
+        f"{counted(left_out[why], 'session')} {text}"
+        for why, text in LEFT_OUT.items()
+        if why in left_out
     ]
     return [f"Left out: {'; '.join(parts)}."] if parts else []
-
-
-def _sessions(count: int) -> str:
-    return f"{count:,} session{'' if count == 1 else 's'}"

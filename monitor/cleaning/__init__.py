@@ -7,10 +7,11 @@ from typing import Any, NamedTuple, get_args
 
 import msgspec
 
+from monitor.cleaning import commands
 from monitor.cleaning.values import clean_text, clean_value, storable
 from monitor.engine.events import Event
 from monitor.engine.profile import Profile
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
 
 MAX_FIELDS = 100
 _KINDS = {kind.__struct_config__.tag: kind for kind in get_args(Event)}
@@ -35,6 +36,8 @@ def clean_event(raw: Any, default_time: datetime | None = None) -> CleanEvent:
             data[key] = clean(value)
         else:
             data[storable(key[:200])] = clean_value(value)
+    if "output" in data and commands.prints_a_secret(_command(data.get("args"))):
+        data["output"] = clean_text(commands.without_lone_words(data["output"]))
     if default_time and "time" not in data:
         data["time"] = default_time.isoformat()
     try:
@@ -49,6 +52,13 @@ def parse_event(data: dict[str, Any]) -> Event:
     kind: Any = _KINDS.get(tag, Event) if isinstance(tag, str) else Event
     event: Event = msgspec.convert(data, kind, strict=False)
     return event
+
+
+def _command(args: Any) -> str:
+    command = args.get("command") or args.get("cmd") if isinstance(args, dict) else args
+    if isinstance(command, list):
+        return " ".join(map(str, command))
+    return command if isinstance(command, str) else ""
 
 
 def _clean_identifier(value: Any) -> Any:
@@ -79,7 +89,8 @@ def _clean_time(value: Any) -> str:
 
 
 _FIELDS: dict[str, Callable[[Any], Any]] = {
-    **dict.fromkeys(("session", "id", "parent"), _clean_identifier),
+    **dict.fromkeys(("session", "id", "parent", "reply_key"), _clean_identifier),
+    "batch": lambda value: clean_value({"batch": value})["batch"],
     **dict.fromkeys(("type", "status", "outcome", "by"), _clean_keyword),
     "output": _clean_output,
     "time": _clean_time,

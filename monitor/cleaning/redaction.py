@@ -1,132 +1,146 @@
-"""Removes keys, tokens and passwords. Redacting twice gives the same text as once."""
+"""Removes keys, tokens and passwords, in linear time. Redacting twice gives the same as once."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
-from monitor.engine.sieve import Sieve
+from monitor.cleaning import commands, named
+from monitor.cleaning.looks import REDACTED, STEM, Naming, is_placeholder, is_random, naming
+from monitor.cleaning.named import MARGIN, Span
+from monitor.engine.pattern_set import PatternSet
 
-REDACTED = "[redacted]"
+Finder = Callable[[str], Iterator[Span]]
 
-_SECRET_WORD = (
-    r"(?:password|passwd|passphrase|_pass|_pwd|(?<=;)pwd|secret|token|credentials?|пароль"  # noqa: S105
-    r"|(?:api|access|private|secret|account|auth|signing|encryption|master)[_-]?key"
-    r"|(?-i:(?<!PRIMARY)(?<!FOREIGN)(?<!PUBLIC)(?<!CACHE)_KEY)|key-data)"
-    r"(?:_(?:base|prod|production|staging|dev|test|live|\d))?"
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}[A-Za-z]")
+_MOST_PASSES = 3
+_ISSUED = (
+    r"sk-[\w-]{16}|[sr]k_(?:live|test)_\w{12}|gh[pousr]_\w{20}|github_pat_\w{20}|xox[a-z]-[\w-]{10}"
+    r"|gl(?:pat|rt|dt|ptt)-[\w-]{16}|A[KS]IA[A-Z0-9]{16}|AIza[\w-]{30}|cgn_[\w-]{20}|ya29\.[\w-]{20}"
+    r"|(?:hf|npm|gsk|shp(?:at|ss|ca)|do[opr]_v1|lin_api|sbp|ntn)_[A-Za-z0-9]{30}|pypi-[\w-]{50}"
+    r"|whsec_\w{20}|xai-\w{30}|xapp-\d-[\w-]{20}|hv[sb]\.[\w-]{20}|dapi[0-9a-f]{32}|GOCSPX-[\w-]{20}"
+    r"|AGE-SECRET-KEY-1\w{20}|tskey-[\w-]{20}"
 )
-_SECRET_HINT = (
-    r"(?:pass(?:word|wd|phrase)?|pwd|secret|token|credentials?|пароль|key-data"  # noqa: S105
-    r"|(?:api|access|private|secret|account|auth|signing|encryption|master)[_-]?key|(?-i:_KEY))"
-    r"(?:_(?:[a-z]+|\p{Nd}))?"
+_DOTTED = r"eyJ[\w-]{8,}+\.[\w-]{8,}+\.|SG\.[\w-]{16,}+\.|\d{8,10}:AA(?=[\w-]{30})"
+_RUN = re.compile(r"(?<![\w+/-])[\w+/-]{24,}+={0,2}", re.ASCII)
+_NAMED_RUN = re.compile(r"""([\w-]{1,40}+)\\?["']?[ :=]{1,3}\\?["']?$""")
+# Ids of API objects, digests, content addresses and public keys.
+_PUBLIC_RUN = re.compile(r"[a-z]{2,12}_\w{1,31}$|sha\d+-|Qm\w{44}$|12D3Koo|AAAA|--|__|/|.*//")
+_MANIFEST_DATA = re.compile(
+    rf"""(?m)^{MARGIN}"?(?:data|stringData)"?: ?\{{?\r?\n"""
+    rf"""((?:(?:{MARGIN}(?<=[\t→:|-]))?+ ++(?!"?(?:kind|metadata|type)\b)[^\n]*+\n?)++)"""
 )
-_SECRET_NAME = re.compile(rf"{_SECRET_WORD}$|^(?:authorization|cookie)$", re.IGNORECASE)
-# Telling one page from the next is what keeps paging from looking like a loop.
-_HARMLESS_NAME = re.compile(r"(?:page|next|cursor|continuation)[_-]?token$", re.IGNORECASE)
-_ASSIGNED = re.compile(
-    rf"""(?P<name>{_SECRET_WORD})
-    (?P<link>\\?["']?\]?[ \t]*(?::[ \t]*\w+[ \t]+=|:=|=>|[:=](?![:=]))[ \t]*|\s+value:\ |>(?=\S+</))
-    (?P<value>\\?"[^"\n]{{3,}}"|'[^'\n]{{3,}}'|[^\s"'\\,;&<>(){{}}\[\]]{{3,}}+(?![(\[]))""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_PLACEHOLDER = re.compile(r"\$(?:[{(].*|[A-Z_\d]+|[a-z_]+)|[%*].*|\[redacted\]")
-_IDENTIFIER = re.compile(r"[A-Za-z]*(?:[._][A-Za-z]+)+")
-_WORDS = frozenset(
-    "str string secretstr bytes bool int none null true false undefined await new expired required "
-    "invalid missing failed passed error identifier permission".split()
-)
+_MANIFEST_VALUE = re.compile(r"""[\w"]: ++["']?([^\s"'|>][^\s"']*+)""")
 
 
-def _assigned(match: re.Match[str]) -> str:
-    name, link, value = match["name"], match["link"], match["value"]
-    quote = value[: len(value) - len(value.lstrip("\\\"'"))][:2]
-    bare = value.strip("\\\"'")
-    in_code = link != "=" and (name.islower() or name.istitle()) and _IDENTIFIER.fullmatch(bare)
-    is_code = not quote and (in_code or bare.lower() == name.lower() or bare.lower() in _WORDS)
-    is_count = bare.isdigit() and len(bare) < 7 and not name.lower().startswith("pass")
-    context = match.string[max(0, match.start() - 16) : match.end("name")]
-    if is_code or is_count or _PLACEHOLDER.fullmatch(bare) or _HARMLESS_NAME.search(context):
-        return match[0]
-    quote = '\\"' if value.startswith("\\") else quote[:1]
-    return f"{name}{link}{quote}{REDACTED}{quote}"
+def _matches(pattern: str) -> Finder:
+    """The last group that took part is the secret, or else the whole match."""
+    compiled = re.compile(pattern)
+
+    def find(text: str) -> Iterator[Span]:
+        for match in compiled.finditer(text):
+            if not is_placeholder(match[match.lastindex or 0]):
+                yield match.span(match.lastindex or 0)
+
+    return find
 
 
-_KEEP_LEAD = rf"\1{REDACTED}"
-_WORD = r"""(?:"[^"\n]+"|'[^'\n]+'|[^\s"'$-][^\s"']*)"""
-# A pattern runs only on text that holds its hint, in any letter case. Most text holds none.
-_RULES: tuple[tuple[str, re.Pattern[str], str | Callable[[re.Match[str]], str]], ...]
-_RULES = (
-    (
-        "private key",
-        re.compile(
-            r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----"
-            r"(?:(?:(?!-----).)*+-----END [A-Z ]*-----|(?:(?:\s|\\n)+[A-Za-z0-9+/=]{16,})+)",
-            re.DOTALL,
-        ),
-        REDACTED,
+def _random_runs(text: str) -> Iterator[Span]:
+    for run in _RUN.finditer(text):
+        if len(run[0]) > 300 or _PUBLIC_RUN.match(run[0]) or not is_random(run[0]):
+            continue
+        lead = text[max(0, run.start() - 44) : run.start()]
+        is_part = lead.endswith((".", "h1:", "base64,", "SHA256:", "%", 'W/"'))
+        is_file = re.match(r"\.[a-z.]", text[run.end() : run.end() + 2])
+        name = _NAMED_RUN.search(lead)
+        if not (is_part or is_file or (name and naming(name[1]) == Naming.HARMLESS)):
+            yield run.start() + lead.endswith("\\"), run.end()
+
+
+def _manifest_values(text: str) -> Iterator[Span]:
+    for data in _MANIFEST_DATA.finditer(text):
+        for value in _MANIFEST_VALUE.finditer(text, *data.span(1)):
+            if not is_placeholder(value[1]):
+                yield value.span(1)
+
+
+# A finder runs only on text that holds its hint, in any letter case. Most text holds none.
+_FINDERS: dict[str, Finder] = {
+    "private key": _matches(
+        r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,20}-----"
+        r"(?:(?s:(?!-----).)*+-----END [A-Z ]{0,40}-----"
+        r"|(?:(?:\s|\\[nr])++(?:\d{1,7}[\t→:|-])?+ *+(?:[\w+/=-]{12,}+|[\w-]++: [^\n]*+))++)"
     ),
-    (
-        r"sk-|k_live|k_test|gh[pousr]_|github_pat|glpat|xox|(?-i:A[KS]IA|AIza|eyJ|SG\.)|cgn_|hf_"
-        r"|npm_|pypi-|ya29\.|gsk_|whsec_|xai-",
-        re.compile(
-            r"(?:(?<![\w-])|(?<=\\n))(?:sk-[\w-]{16,}|[sr]k_(?:live|test)_\w{12,}|gh[pousr]_\w{20,}"
-            r"|github_pat_\w{20,}|glpat-[\w-]{16,}|xox[a-z]-[\w-]{10,}|A[KS]IA[A-Z0-9]{16}"
-            r"|AIza[\w-]{30,}|eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*|cgn_[\w-]{20,}|ya29\.[\w-]{20,}"
-            r"|(?:hf|npm|gsk)_[A-Za-z0-9]{30,}|pypi-[\w-]{50,}|whsec_\w{20,}|xai-\w{30,}"
-            r"|SG\.[\w-]{16,}\.[\w-]{16,})"
-        ),
-        REDACTED,
+    rf"(?-i:{_ISSUED}|eyJ|SG\.|\d:AA)": _matches(
+        rf"(?:(?<![\w-])|(?<=\\n))(?:{_ISSUED}|{_DOTTED})[\w-]*+"
     ),
-    (
-        r"hooks\.slack\.com|/webhooks/",
-        re.compile(r"(hooks\.slack\.com/services/|discord\.com/api/webhooks/)[\w/-]{20,}"),
-        _KEEP_LEAD,
+    r"hooks\.slack\.com|/webhooks/": _matches(
+        r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})"
     ),
-    ("://[^/]*@", re.compile(r"(://[^\s/:@\"']{0,200}:)[^\s/\"']{1,200}(?=@)"), _KEEP_LEAD),
-    (
-        "bearer |authorization|cookie:",
-        re.compile(
-            r"""(?i)(authorization\\?["']?[ \t]*[:=][ \t]*\\?["']?"""
-            r"""(?:(?:basic|bearer|token|apikey)\ )?+"""
-            r"""|\bbearer\ (?=[\w.~+/=-]{12})|\bcookie:\ (?=[\w.-]+=))[\w.~+/=-]{6,}"""
-            r"""(?:;\ [\w.-]+=[^\s;"']+)*"""
-        ),
-        _KEEP_LEAD,
+    r"://\S*@": _matches(
+        r"""://(?:[^\s/:@"']{0,200}+:(?!\d{1,5}/|\$\{)([^\s"']{1,200})|([\w-]{32,200}+))@[\w\[$]"""
     ),
-    (
-        rf"--[a-z_-]*{_SECRET_HINT} ",
-        re.compile(rf"(--(?!no-|page-|next-)[a-z-]{{0,20}}{_SECRET_WORD} )(?![A-Z_]+\s){_WORD}"),
-        _KEEP_LEAD,
+    "bearer |authorization|cookie:": _matches(
+        r"""(?i)(?:authorization\\?["']?[ \t]{0,9}[:=][ \t]{0,9}\\?["']?"""
+        r"""(?:(?:basic|bearer|token|apikey) (?![a-z-]{1,12}\b)|(?=[\w.~+/=-]{0,40}\d))"""
+        r"""|\bbearer (?=[\w.~+/=-]{12})(?=[\w.~+/=-]{0,40}\d)|\bcookie: (?=[\w.-]{1,80}=))"""
+        r"""([\w.~+/=%-]{6,}+(?:; [\w.-]++=[^\s;"']++)*+)"""
     ),
-    (
-        "(?:mysql|sshpass|login).* -p|curl .*-u",
-        re.compile(
-            r"((?:mysql\w* [^\n|;]{0,200}?(?<= )-p|sshpass -p ?|login [^\n|;]{0,100}?(?<= )-p "
-            rf"""|curl [^\n|;]{{0,300}}?(?<= )(?:-u|--user) ["']?[^\s:]+:)){_WORD}"""
-        ),
-        _KEEP_LEAD,
+    'identified |password |"auth"': _matches(
+        r"""(?i:identified (?:with \w{1,40} )?by )'([^'\s]{1,200}+)'"""
+        r"""|(?:login \S{1,200}+\s{1,20}+password )([^\s"']++)(?= *+(?:$|\n|"|'))"""
+        r"""|"auth": ?"([\w+/=]{16,}+)"""
     ),
-    (
-        'password |identified by|access_key |"auth"|://[^/]*@',
-        re.compile(
-            r"""((?i:password |identified by )'(?=[^'\s]+')|login \S+ password """
-            r"""|secret_access_key (?=\w)|"auth": ?"(?=[\w+/=]{16})|://(?=[\w-]{32,}@))[^\s"'@]+"""
-        ),
-        _KEEP_LEAD,
+    r"@tcp\(|:thin:|sqlplus ": _matches(  # Go's and Oracle's connection strings.
+        r"""\w:([^\s"':@]{1,200}+)@tcp\(|(?::thin:|sqlplus )\w{1,80}+/([^\s"'@]{1,200}+)"""
     ),
-)
-_BY_NAME = (rf"""{_SECRET_HINT}(?:[\\"'\] \t]*[:=>]|\W+value: )""", _ASSIGNED, _assigned)
-_ALL_RULES = (*_RULES, _BY_NAME)
-_hinted = Sieve(*(f"(?i){hint}" for hint, _, _ in _ALL_RULES))
+    r"auth ?=? ?\(": _matches(
+        r"""(?:\bauth ?= ?|(?:Basic|Digest)Auth)\([^\s,()]{1,80}+, ?["']([^\s"']{1,200}+)["']\)"""
+    ),
+    r":(?:\d{4,5}|\*):\S*:\S*:": _matches(  # A line of .pgpass.
+        rf"(?m)^{MARGIN}[\w.*-]++:(?:[56]\d{{3,4}}|\*):(?:\*|[^\W\d][\w-]*+):[\w.*@-]++:(\S++)\r?$"
+    ),
+    r'kind"?: "?secret': _manifest_values,
+    commands.TAKING_HINT: commands.arguments,
+    commands.FLAG_HINT: commands.flags,
+    commands.PIPE_HINT: commands.piped,
+    (
+        rf"""(?:{STEM})[\w-]*(?:[\\"'`*\] \t]*[:=：>]|\W+(?:\d+\W+)?(?:parameter)?value|\\?["'`],"""
+        r"""|["'](?:\)\.| \{|\] [|?])| (?:is|was|to|for|of|[\[|?])|[ \t]+(?:\S*\d|\w{16}|["']))"""
+    ): named.values_by_name,
+    "[a-z0-9]{16}": _random_runs,
+}
+_hinted = PatternSet(*(f"(?i){hint}" for hint in _FINDERS))
+_BY_NUMBER = list(_FINDERS.values())
 
 
-def redact(text: str, *, by_name: bool = True) -> str:
-    """Prose may well say "token: refresh it", so it can be redacted by format alone."""
-    if len(text) < 10 or not (hinted := _hinted(text)):
-        return text
-    for number, (_, pattern, replacement) in enumerate(_ALL_RULES if by_name else _RULES):
-        if number in hinted:
-            text = pattern.sub(replacement, text)
-    return text
+def redact(text: str, *, is_id: bool = False) -> str:
+    """An id is expected to look random."""
+    # Colour codes can split a name, so a text with a secret loses them.
+    plain = redacted = _COLOUR.sub("", text) if "\x1b" in text else text
+    for _ in range(_MOST_PASSES):  # Taking one secret out can change how its neighbour reads.
+        if not (spans := _spans(redacted, is_id)):
+            break
+        redacted = _replaced(redacted, spans)
+    return text if redacted == plain else redacted
 
 
-def names_a_secret(key: str) -> bool:
-    return bool(_SECRET_NAME.search(key)) and not _HARMLESS_NAME.search(key)
+def _spans(text: str, is_id: bool) -> list[Span]:
+    if len(text) < 8:
+        return []
+    finders = [_BY_NUMBER[number] for number in _hinted(text)]
+    return sorted(
+        span
+        for find in finders
+        if not (is_id and find is _random_runs)
+        for span in find(text)
+        if not text.startswith(REDACTED, span[0])
+    )
+
+
+def _replaced(text: str, spans: list[Span]) -> str:
+    parts: list[str] = []
+    position = 0
+    for start, end in spans:
+        if start > position or not parts:
+            parts += text[position:start], REDACTED
+        position = max(position, end)
+    return "".join([*parts, text[position:]])

@@ -7,12 +7,16 @@ from functools import lru_cache
 from hashlib import blake2b
 from typing import Any
 
-from monitor import limits
-from monitor.cleaning.redaction import REDACTED, names_a_secret, redact
-from monitor.errors import CognetiError
+from monitor.cleaning.looks import REDACTED, Naming, is_secret, naming
+from monitor.cleaning.redaction import redact
+from monitor.lib import limits
+from monitor.lib.errors import CognetiError
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _SHORT_KEY = 50
+# In a form's field or a setting, one of these holds the value, and another key says what it is.
+_CONTENTS = ("value", "Value", "text")
+_LABELS = ("name", "Name", "key", "element", "label", "selector", "field", "placeholder")
 _KEPT = 3000
 # Redacted along with each kept end, so that a cut cannot leave half of a secret behind.
 _MARGIN = 8000
@@ -44,12 +48,29 @@ def clean_value(value: Any) -> Any:
     return value if isinstance(value, int) else _clean(value, depth=1)[0]
 
 
-def _clean_key(key: str) -> tuple[str, bool]:
-    """The key as stored, and whether it names a secret."""
-    return clean_text(key), names_a_secret(key)
+_clean_short_key = lru_cache(maxsize=1024)(clean_text)
 
 
-_clean_short_key = lru_cache(maxsize=1024)(_clean_key)
+def _clean_field(fields: dict[str, Any], key: str, text: str) -> str:
+    names = [key]
+    if key in _CONTENTS:
+        labels = [fields[each][:200] for each in _LABELS if isinstance(fields.get(each), str)]
+        names += [*labels, *(word for label in labels for word in re.findall(r"\w+", label))]
+    if any(is_secret(name, text) for name in names):
+        return REDACTED
+    is_id = len(text) < 500 and naming(key[-80:]) == Naming.HARMLESS
+    return redact(storable(text), is_id=True) if is_id else clean_text(text)
+
+
+def _without_secret_arguments(items: list[Any]) -> list[Any]:
+    """A command may come as a list of words, in which a secret is told by its neighbours."""
+    if not (1 < len(items) < 200 and all(isinstance(item, str) for item in items)):
+        return items
+    words = [item if re.fullmatch(r"\S{1,400}", item) else "…" for item in items]
+    redacted = redact(storable(" ".join(words))).split(" ")
+    if len(redacted) != len(items):
+        return items
+    return [new if REDACTED in new else old for old, new in zip(items, redacted, strict=True)]
 
 
 def _clean(value: Any, depth: int) -> tuple[Any, int]:
@@ -69,12 +90,15 @@ def _clean(value: Any, depth: int) -> tuple[Any, int]:
     length = 2
     if isinstance(value, dict):
         for key, item in value.items():
-            name, sensitive = (_clean_short_key if len(key) < _SHORT_KEY else _clean_key)(key)
-            secret = sensitive and isinstance(item, str) and item
-            cleaned[name], size = _clean(REDACTED if secret else item, depth + 1)
+            name = (_clean_short_key if len(key) < _SHORT_KEY else clean_text)(key)
+            if isinstance(item, str):
+                cleaned[name] = _clean_field(value, key, item)
+                size = len(cleaned[name]) + 2
+            else:
+                cleaned[name], size = _clean(item, depth + 1)
             length += len(name) + size
     else:
-        for item in value:
+        for item in _without_secret_arguments(value):
             kept, size = _clean(item, depth + 1)
             items.append(kept)
             length += size

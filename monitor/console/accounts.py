@@ -5,9 +5,10 @@ from django.contrib.auth import forms, views
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_GET
+from django.views.decorators.http import require_http_methods
 
-from monitor import access, audit, live
+from monitor import live
+from monitor.accounts import access, audit
 from monitor.console.guards import UserRequest, requires
 from monitor.models import Role
 
@@ -26,15 +27,17 @@ class SignOut(views.LogoutView):
 
 
 @login_not_required
-@require_GET
+@require_http_methods(["GET", "HEAD", "POST"])
 def sign_in_link(request: HttpRequest, code: str) -> HttpResponse:
+    if request.method != "POST":  # A chat's preview opens a link too.
+        return render(request, "registration/link.html")
     if user := access.sign_in_redeem(code):
         auth.login(request, user, "django.contrib.auth.backends.ModelBackend")
         request.session[_CAME_BY_LINK] = True
         if user.has_usable_password():  # It is lost, or they would not need the link.
             return redirect("password")
     elif not request.user.is_authenticated:
-        messages.error(request, "That link has been used already, or is more than a day old.")
+        messages.error(request, "That link has been used or replaced, or is more than a day old.")
     return redirect("fleet")
 
 

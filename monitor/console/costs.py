@@ -14,8 +14,9 @@ from monitor.console.filters import SearchForm
 from monitor.console.guards import UserRequest, query_number, requires
 from monitor.console.plotting import figure, label, series_colour
 from monitor.costs.spend import SUMS
+from monitor.lib.paging import paginate
 from monitor.models import Role, Spend
-from monitor.paging import paginate
+from monitor.sessions import family
 
 PAGE_SIZE = 20
 CHARTED_MODELS = 6
@@ -23,7 +24,7 @@ _BAR_MILLISECONDS = 0.8 * 24 * 3600 * 1000
 GROUPS = {
     "model": ["model"],
     "project": ["session__project__name"],
-    "person": ["session__user"],
+    "person": ["person"],
     "session": ["session__title", "session__key", "session"],
 }
 
@@ -55,7 +56,8 @@ def costs(request: UserRequest) -> HttpResponse:
     since = timezone.now().date() - timedelta(days=form.cleaned_data.get("days") or 30)
     spends = Spend.objects.filter(session__project__in=projects, day__gt=since)
     by = form.cleaned_data.get("by") or "model"
-    page = paginate(_grouped(spends, *GROUPS[by]), query_number(request, "page"), PAGE_SIZE)
+    named = spends.annotate(person=family.Person("session")) if by == "person" else spends
+    page = paginate(_grouped(named, *GROUPS[by]), query_number(request, "page"), PAGE_SIZE)
     context = {
         "form": form,
         "by": by,

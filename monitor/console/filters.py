@@ -4,23 +4,23 @@ from datetime import timedelta
 from typing import Any
 
 from django import forms
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import QueryDict
 from django.utils import timezone
 
-from monitor import search, summary
 from monitor.engine.reading import State
-from monitor.models import Activity, Event, Project, Session
+from monitor.ingest import summary
+from monitor.models import Activity, Project, Session
+from monitor.sessions import family, search
 
-_TOKENS = F("input_tokens") + F("output_tokens") + F("cache_read_tokens") + F("cache_write_tokens")
 PARENT = Session.objects.filter(project=OuterRef("project"), key=OuterRef("parent_key"))
 SORTS: dict[str, tuple[str, Any]] = {
     "": ("Worst first", "rank"),
     "recent": ("Latest event", "-last_event_at"),
     "started": ("Latest start", "-started_at"),
     "health": ("Lowest health", "health"),
-    "tokens": ("Most tokens", _TOKENS.desc(nulls_last=True)),
-    "cost": ("Highest cost", F("cost").desc(nulls_last=True)),
+    "tokens": ("Most tokens", family.Total("pk", columns=family.TOKENS).desc(nulls_last=True)),
+    "cost": ("Highest cost", family.Total("pk", columns="cost").desc(nulls_last=True)),
     "state": ("By state", "state"),
     "project": ("By project", "project__name"),
     "user": ("By person", "user"),
@@ -109,10 +109,7 @@ class FleetFilter(SearchForm):
         if data["since"]:
             hours = PERIODS[data["since"]][1]
             found = found.filter(last_event_at__gte=timezone.now() - timedelta(hours=hours))
-        if text := data["q"]:
-            inside = Event.objects.filter(search.matching(text)).values("session")
-            named = Q(title__icontains=text) | Q(key__icontains=text) | Q(branch__icontains=text)
-            found = found.filter(named | Q(pk__in=inside))
+        found = found.filter(search.sessions_matching(data["q"]))
         if not self.narrows:
             # A subagent is counted in its parent's row, until it needs a person itself.
             found = found.filter(

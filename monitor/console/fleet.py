@@ -4,12 +4,13 @@ from django.db.models import Count, Q, Subquery
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from monitor import family, summary
 from monitor.console.filters import PARENT, FleetFilter
 from monitor.console.guards import UserRequest, query_number, requires
 from monitor.engine.reading import State
+from monitor.ingest import summary
+from monitor.lib.paging import paginate
 from monitor.models import Activity, Role, Session
-from monitor.paging import paginate
+from monitor.sessions import family
 
 PAGE_SIZE = 50
 

@@ -6,8 +6,8 @@ from django.shortcuts import render
 
 from monitor.console.filters import SearchForm
 from monitor.console.guards import UserRequest, query_number, requires
+from monitor.lib.paging import paginate
 from monitor.models import Alert, AuditEntry, Role
-from monitor.paging import paginate
 
 PAGE_SIZE = 40
 

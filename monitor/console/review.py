@@ -9,8 +9,8 @@ from django.shortcuts import render
 
 from monitor.console.guards import UserRequest, query_number, requires
 from monitor.console.timeline import Row, row_of
+from monitor.lib.paging import paginate
 from monitor.models import Event, Reflection, Role, Status, User
-from monitor.paging import paginate
 
 PAGE_SIZE = 15
 CALLS_SHOWN = 5
@@ -40,6 +40,7 @@ def _latest_calls(reflections: list[Reflection]) -> defaultdict[int, list[Row]]:
     for reflection in reflections:
         wanted |= Q(session=reflection.session, step__gt=reflection.session.steps - CALLS_SHOWN)
     calls: defaultdict[int, list[Row]] = defaultdict(list)
+    folders = {each.session_id: each.session.cwd for each in reflections}
     for event in Event.objects.filter(wanted, type="tool_call").order_by("step"):
-        calls[event.session_id].append(row_of(event))
+        calls[event.session_id].append(row_of(event, folders[event.session_id]))
     return calls

@@ -4,22 +4,22 @@ from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import render
 from django.utils.http import content_disposition_header
 
-from monitor import family
 from monitor.console import session_charts
 from monitor.console.guards import UserRequest, query_number, requires
 from monitor.console.session_actions import SessionForm
 from monitor.console.timeline import seq_of_step, timeline
-from monitor.costs.budgets import budgets_of
 from monitor.costs.spend import SUMS
-from monitor.evidence.funnel import with_links
+from monitor.ingest.budgets import budgets_of
+from monitor.lib.paging import Page, paginate
 from monitor.models import Injection, Role, Session
-from monitor.paging import Page, paginate
+from monitor.sessions import family
 from monitor.trajectories import export
 
 INJECTIONS_PER_PAGE = 8
 STEPS_AFTER_CHOSEN = 3
 MAX_BRANCHES = 100
 MAX_MODELS = 10
+_ROUNDING = 0.01  # The share by which two price lists may differ.
 
 
 @requires(Role.VIEWER)
@@ -39,6 +39,7 @@ def session_page(request: UserRequest, session: Session) -> HttpResponse:
         "tree": has_family and family.tree([session, *ancestors][-1], MAX_BRANCHES),
         "budgets": budgets_of(session, totals),
         "spends": session.spends.values("model").annotate(**SUMS).order_by("model")[:MAX_MODELS],
+        "unlogged_cost": _unlogged_cost(session, totals),
         "settings_form": SessionForm(session),
         "metrics": latest.values_list("reading__metrics", flat=True).first(),
         "charts": session.steps and session_charts.charts(session, first, last),
@@ -51,11 +52,14 @@ def session_page(request: UserRequest, session: Session) -> HttpResponse:
     return render(request, "console/session.html", context)
 
 
+def _unlogged_cost(session: Session, totals: family.Totals) -> float:
+    gap = (session.reported_cost or 0) - (totals.cost or 0)
+    return gap if gap > _ROUNDING * (totals.cost or 0) else 0
+
+
 def _told(session: Session, number: int) -> Page[Injection]:
     injections = session.injections.select_related("reflection").order_by("-pk")
-    page = paginate(injections, number, INJECTIONS_PER_PAGE)
-    with_links([each.reflection for each in page.items if hasattr(each, "reflection")])
-    return page
+    return paginate(injections, number, INJECTIONS_PER_PAGE)
 
 
 @requires(Role.VIEWER)

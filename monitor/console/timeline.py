@@ -13,14 +13,15 @@ from monitor.cleaning import parse_event
 from monitor.engine import events as ev
 from monitor.engine.actions import describe
 from monitor.engine.detectors import DETECTORS
-from monitor.engine.text import one_line, without_colour
+from monitor.engine.text import one_line, without_colour, without_preamble
 from monitor.models import Event, Session
 
 PAGE_SIZE = 40
 SUMMARY_LENGTH = 200
 _NOTICEABLE_DROP = 2
 _TURN_ENDS = ("stop", "session_end")
-_JUDGES = [name for name, detector in DETECTORS.items() if detector.judge]
+_AUTHORS = {"host": "From the host", "cogneti": "From Cogneti"}
+_JUDGES = [name for name, detector in DETECTORS.items() if detector.judges_replies()]
 
 
 @dataclass
@@ -34,6 +35,7 @@ class Row:
     body: str = ""
     arguments: str = ""
     failed: bool = False
+    status: str = ""  # Of a call that has no result.
     reading: dict[str, Any] | None = None
     change: float = 0
     reply_fault: str = ""  # The evidence of a reflection on the reply that ended this turn.
@@ -48,7 +50,9 @@ class Row:
         if not self.reading:
             return [self.reply_fault] if self.reply_fault else []
         patterns = [pattern["evidence"] for pattern in self.reading["patterns"][:1]]
-        return patterns or (self.reading["notes"] if self.dropped else [])
+        return patterns + self.reading.get("signs", []) or (
+            self.reading["notes"] if self.dropped else []
+        )
 
     @property
     def result(self) -> str:
@@ -70,9 +74,9 @@ def timeline(session: Session, upto: int, size: int = PAGE_SIZE) -> Timeline:
     """The events up to the one numbered `upto`."""
     events = session.events.filter(seq__lte=upto).exclude(type="usage").order_by("-seq")
     found = list(events[: size + 1])
-    rows = [row_of(event) for event in found[:size]]
+    rows = [row_of(event, session.cwd) for event in found[:size]]
     calls = [row for row in reversed(rows) if row.reading]
-    before = _health_at(session, calls[0].step - 1) if calls else None
+    before = _health_at(session, calls[0].step - (calls[0].kind == "tool_call")) if calls else None
     for row in calls:
         health = (row.reading or {})["health"]
         row.change, before = 0 if before is None else health - before, health
@@ -104,37 +108,53 @@ def _health_at(session: Session, step: int) -> float | None:
     return calls.values_list("reading__health", flat=True).first()
 
 
-def row_of(stored: Event) -> Row:
+def row_of(stored: Event, cwd: str) -> Row:
     event = parse_event(stored.data)
     row = Row(stored.seq, stored.step, stored.type, event.time, "", "", reading=stored.reading)
     match event:
         case ev.ToolCall():
-            row.name, row.summary = one_line(event.tool, 40), _subject(event.tool, event.args)
-            row.body, row.failed = without_colour(event.output), event.ok is False
+            row.name, row.summary = one_line(event.tool, 40), _subject(event, cwd)
+            row.status = "Cancelled" if event.is_cancelled else "In background" * event.is_running
+            row.body = without_colour(event.output)
+            row.failed = event.ok is False and not row.status
             row.arguments = _arguments(event.args)
         case ev.Prompt() | ev.Message():
-            row.name = "Agent" if isinstance(event, ev.Message) else "Prompt"
-            row.summary, row.body = one_line(event.text, SUMMARY_LENGTH), event.text
-        case ev.Approval():
-            row.name, row.failed = f"Approval {event.status}", event.status == "denied"
-            row.summary, row.arguments = (
-                describe(event.tool, event.args).label,
-                _arguments(event.args),
+            row.name = (
+                "Agent" if isinstance(event, ev.Message) else _AUTHORS.get(event.by, "Prompt")
             )
+            row.summary = one_line(without_preamble(event.text), SUMMARY_LENGTH)
+            row.body = event.text
+        case ev.Approval():
+            row.name = "Rejected" if event.status == "denied" else f"Approval {event.status}"
+            words = event.text and f"“{one_line(event.text, SUMMARY_LENGTH)}”"
+            asked = f"{one_line(event.tool, 40)} {_subject(event, cwd)}".strip()
+            row.summary = " · ".join(filter(None, (words, asked)))
+            row.body, row.arguments = event.text, _arguments(event.args)
         case ev.SessionStart():
             row.name = "Session started" if stored.seq == 1 else "Session details"
-            row.summary = one_line(" · ".join(filter(None, (event.host, event.model, event.cwd))))
+            details = event.host, event.model, event.branch, event.cwd
+            row.summary = one_line(" · ".join(filter(None, details)))
         case ev.SessionEnd():
             row.name, row.summary = "Session ended", event.outcome or ""
+        case ev.Stop() if event.error:
+            row.name, row.summary, row.failed = "API error", one_line(event.error), True
         case ev.Stop():
             row.name = "Turn finished"
+            row.summary = "Background work is still running" if event.pending else ""
+        case ev.Interrupt():
+            row.name = "Interrupted"
         case ev.Compaction():
             row.name = "Context compacted"
     return row
 
 
-def _subject(tool: str, args: Any) -> str:
-    return describe(tool, args).label.removeprefix(one_line(tool)).strip()
+def _subject(call: ev.ToolCall | ev.Approval, cwd: str) -> str:
+    """A file is named from the work folder, as a row has no room for the way there."""
+    action = describe(call.tool, call.args)
+    path = action.path.removeprefix(f"{cwd}/") if cwd else action.path
+    pattern = call.args.get("pattern") if isinstance(call.args, dict) else None
+    named = " in ".join(str(part) for part in (pattern, path) if part)
+    return one_line(named) or action.label.removeprefix(one_line(call.tool)).strip()
 
 
 def _arguments(args: Any) -> str:

@@ -8,6 +8,9 @@ session_pages = [
     path("trajectory.jsonl", session.download, name="session-download"),
     path("messages/", session_actions.send_message, name="session-message"),
     path("messages/<int:message>/cancel/", session_actions.cancel_message, name="message-cancel"),
+    path(
+        "reflections/<int:reflection>/false-alarm/", session_actions.false_alarm, name="false-alarm"
+    ),
     path("settings/", session_actions.change_settings, name="session-settings"),
     path("snooze/", session_actions.snooze, name="session-snooze"),
 ]

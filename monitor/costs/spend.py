@@ -5,11 +5,11 @@ from datetime import UTC, date, datetime
 
 from django.db.models import F, Q, Sum
 
-from monitor import rows
 from monitor.costs.prices import price
 from monitor.engine.events import Usage
+from monitor.engine.ledger import Tokens
 from monitor.engine.text import one_line
-from monitor.ledger import Tokens
+from monitor.lib import rows
 from monitor.models import Session
 
 _TOKENS = F("input") + F("output") + F("cache_read") + F("cache_write")
@@ -52,12 +52,12 @@ class Spending:
         key = model, when.astimezone(UTC).date()
         self._tokens[key] = self._tokens[key].plus(added)
         # Priced reply by reply, since some models charge more for a long prompt.
-        cost = price(model, Tokens.of(usage), when)
+        cost = price(model, usage, when)
         if cost is None:
             session.unpriced_tokens += sum(added)
             return
         if any(replaced := Tokens.of(usage).plus(added, sign=-1)):
-            cost -= price(model, replaced, when) or 0
+            cost -= price(model, usage, when, replaced) or 0
         self._costs[key] = self._costs.get(key, 0) + cost
         session.cost = (session.cost or 0) + cost
 

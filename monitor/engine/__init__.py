@@ -3,6 +3,6 @@
 from monitor.engine.core import step
 from monitor.engine.profile import PROFILES, Profile
 from monitor.engine.reading import Reading
-from monitor.engine.state import EngineState
+from monitor.engine.snapshot import EngineState
 
 __all__ = ["PROFILES", "EngineState", "Profile", "Reading", "step"]

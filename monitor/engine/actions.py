@@ -4,6 +4,7 @@ import re
 import shlex
 from enum import Enum, auto
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 import msgspec
@@ -15,25 +16,27 @@ from monitor.engine.text import fingerprint, one_line
 MAX_EDITS = 8
 
 
-class Kind(Enum):
+class ActionKind(Enum):
     EDIT = auto()
     WAIT = auto()
     PLAN = auto()
     READ = auto()
+    ASK = auto()  # Its output is a person's answer.
     RUN = auto()
 
 
-# A tool has the first kind that a word of its name belongs to.
+# A tool has the first kind that a word of its name, or two in a row, belongs to.
 _KIND_WORDS = {
-    Kind.PLAN: "todo todowrite todoread think plan",
-    Kind.WAIT: "wait sleep poll output status yield stdin process",
-    Kind.EDIT: "edit multiedit editor write patch replace create insert delete",
-    Kind.READ: "read view open cat grep glob search websearch find list ls inspect expand "
+    ActionKind.ASK: "askuser question",
+    ActionKind.PLAN: "todo todowrite todoread think plan taskcreate taskupdate tasklist taskget",
+    ActionKind.WAIT: "wait sleep poll output status yield stdin process",
+    ActionKind.EDIT: "edit multiedit editor write patch replace create insert delete",
+    ActionKind.READ: "read view open cat grep glob search websearch find list ls inspect expand "
     "fetch webfetch get lookup history",
 }
 _READING_PROGRAMS = frozenset(
     ": cat cd cut diff echo egrep file find grep head less ls nl pwd rg sed sort stat tail tree "
-    "true uniq wc which awk xargs".split()
+    "true uniq wc which awk basename dirname read tr jq seq".split()
 )
 _READING_GIT = frozenset("blame branch diff grep log ls-files rev-parse show status".split())
 _DELETING = frozenset({"-delete", "rm"})
@@ -50,7 +53,7 @@ _to_json = msgspec.json.Encoder(order="sorted").encode
 
 
 class Action(msgspec.Struct, frozen=True):
-    kind: Kind
+    kind: ActionKind
     identity: int
     label: str
     text: str  # The command line, or else the arguments as JSON.
@@ -65,21 +68,21 @@ def describe(tool: str, raw_args: Any) -> Action:
     encoded = _to_json(args).decode()
     identity = fingerprint(tool + encoded)
     kind = _kind_of_tool(tool)
-    if kind is Kind.RUN and (line := _command_line(args)):
+    if kind is ActionKind.RUN and (line := _command_line(args)):
         return _shell_action(tool, line, identity)
 
     path = (edits.first_text(args, _PATH_KEYS) or "")[:MAX_PATH_LENGTH]
     changed: list[Change] = []
-    if kind is Kind.EDIT:
+    if kind is ActionKind.EDIT:
         if args.get("command") == "view":
-            kind = Kind.READ
+            kind = ActionKind.READ
         elif path and len(args) == 1 and "delete" in tool.lower():
             changed = [Change(path, "", "", deletes=True)]
         elif path:
             changed = [edits.tool_change(path, args, encoded)]
         else:
             changed = edits.patch_changes(edits.first_text(args, _PATCH_KEYS) or "")
-            kind = Kind.EDIT if changed else Kind.RUN
+            kind = ActionKind.EDIT if changed else ActionKind.RUN
     subject = changed[0].path if changed else path if len(args) == 1 and path else encoded
     label = one_line(f"{tool} {subject}" if args else tool)
     return Action(kind, identity, label, encoded, path, (), tuple(changed[:MAX_EDITS]), identity)
@@ -99,9 +102,12 @@ def _significant(args: Any) -> dict[str, Any]:
 
 
 @lru_cache(maxsize=512)
-def _kind_of_tool(tool: str) -> Kind:
-    words = {word.lower() for word in _NAME_WORD.findall(tool)}
-    return next((kind for kind, own in _KIND_WORDS.items() if words & set(own.split())), Kind.RUN)
+def _kind_of_tool(tool: str) -> ActionKind:
+    parts = [word.lower() for word in _NAME_WORD.findall(tool)]
+    words = {*parts, *map("".join, pairwise(parts))}
+    return next(
+        (kind for kind, own in _KIND_WORDS.items() if words & set(own.split())), ActionKind.RUN
+    )
 
 
 def _command_line(args: dict[str, Any]) -> str:
@@ -123,10 +129,10 @@ def _shell_action(tool: str, line: str, identity: int) -> Action:
 
     if running:
         waits = not changed and any(command.program in _WAITING_PROGRAMS for command in running)
-        kind = Kind.WAIT if waits else Kind.RUN
+        kind = ActionKind.WAIT if waits else ActionKind.RUN
         job = fingerprint(" ".join([running[-1].program, *running[-1].operands]))
     else:
-        kind, job = Kind.EDIT if changed else Kind.READ, 0
+        kind, job = ActionKind.EDIT if changed else ActionKind.READ, 0
     label = one_line(f"{tool} {line}")
     return Action(kind, identity, label, line, "", commands, tuple(changed[:MAX_EDITS]), job)
 

@@ -1,12 +1,13 @@
 """Turns a call into a signal for each axis, and smooths the signals over time."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from monitor.engine import workspace
 from monitor.engine.call import Call
+from monitor.engine.detectors.base import Detector, Finding
 from monitor.engine.profile import Profile
-from monitor.engine.reading import Axes, Pattern
-from monitor.engine.state import EngineState
+from monitor.engine.reading import Axes
+from monitor.engine.state import SessionState
 from monitor.engine.text import fingerprint, quote
 
 # The weight of a new signal when it is (above, below) the average. Rare, deliberate acts
@@ -14,6 +15,7 @@ from monitor.engine.text import fingerprint, quote
 _STEADY = (0.2, 0.25)
 _SPARSE = (0.3, 0.1)
 _SUDDEN = (0.7, 0.1)
+_WEAK = 0.4  # The signal of a finding that is not sure.
 
 
 class Signals(Struct):
@@ -25,35 +27,46 @@ class Signals(Struct):
 
 
 def update(
-    state: EngineState, call: Call, patterns: tuple[Pattern, ...], profile: Profile
+    state: SessionState, call: Call, found: list[tuple[Detector, Finding]], profile: Profile
 ) -> tuple[str, ...]:
     """Move the axes by one step. Returns what raised them, in words."""
     signals = Signals()
-    if call.trace.progress < 1:
+    if call.trace.progress < 1 and not call.is_aside:
         _weigh_progress(signals, state, call, profile)
     _weigh_edits(signals, state, call, profile)
-    sure = {pattern.detector for pattern in patterns} if patterns else ()
+    flagged = {d.axis: _WEAK if finding.weak else 1.0 for d, finding in found}
     burn = state.idle_tokens / (state.idle_tokens + profile.token_scale)
     old = state.axes
+    if call.is_aside:
+        signals.waste, signals.repetition = old.tool_spam, old.loop_risk
     state.axes = Axes(
         tool_spam=_average(old.tool_spam, signals.waste, _STEADY),
-        rule_violation=_average(old.rule_violation, "rule_violation" in sure, _SUDDEN),
+        rule_violation=_average(old.rule_violation, flagged.get("rule_violation", 0), _SUDDEN),
         loop_risk=_average(old.loop_risk, signals.repetition, _STEADY),
         token_burn=None if old.token_burn is None else _average(old.token_burn, burn, _STEADY),
-        scope_creep=_average(old.scope_creep, max(signals.scope, "out_of_scope" in sure), _SPARSE),
+        scope_creep=_average(
+            old.scope_creep, max(signals.scope, flagged.get("scope_creep", 0)), _SPARSE
+        ),
         context_switch=_average(old.context_switch, signals.hop, _SPARSE),
-        approval_bypass=_average(old.approval_bypass, "approval_bypass" in sure, _SUDDEN),
+        approval_bypass=_average(old.approval_bypass, flagged.get("approval_bypass", 0), _SUDDEN),
     )
     if old.token_burn is not None and burn >= 0.5:
         signals.notes.append(f"{state.idle_tokens:,} tokens since the last progress.")
     return tuple(dict.fromkeys(signals.notes)) if signals.notes else ()
 
 
+def mark_loop(state: SessionState) -> None:
+    """For a loop that makes no call, and so has no steps over which to build up."""
+    old = state.axes
+    waste, loop = (_average(axis, 1.0, _SUDDEN) for axis in (old.tool_spam, old.loop_risk))
+    state.axes = replace(old, tool_spam=waste, loop_risk=loop)
+
+
 def _average(old: float, signal: float, weights: tuple[float, float]) -> float:
     return old + weights[signal < old] * (signal - old)
 
 
-def _weigh_progress(signals: Signals, state: EngineState, call: Call, profile: Profile) -> None:
+def _weigh_progress(signals: Signals, state: SessionState, call: Call, profile: Profile) -> None:
     trace = call.trace
     patient = trace.waits and state.identical_run < profile.wait_limit
     weight = profile.wait_cost if patient else 1.0
@@ -72,21 +85,22 @@ def _weigh_progress(signals: Signals, state: EngineState, call: Call, profile: P
         signals.notes.append("Little or nothing new came of it.")
 
 
-def _weigh_edits(signals: Signals, state: EngineState, call: Call, profile: Profile) -> None:
+def _weigh_edits(signals: Signals, state: SessionState, call: Call, profile: Profile) -> None:
+    workspace = state.workspace
     for edit in call.trace.edits:
-        if workspace.is_scratch(state, edit.path):
+        if workspace.is_scratch(edit.path):
             continue
         change = fingerprint(f"{edit.before} {edit.after}")
         # One replacement made in file after file is a single piece of work.
-        sweeping, state.last_change = change == state.last_change, change
-        if workspace.relative(state, edit.path) is None:
+        sweeping, workspace.last_change = change == workspace.last_change, change
+        if workspace.relative(edit.path) is None:
             signals.scope = 1.0
             signals.notes.append(f"{quote(edit.path)} is outside the work folder.")
-        elif not sweeping and (spread := workspace.spread(state, edit.path, profile.folder_limit)):
+        elif not sweeping and (spread := workspace.spread(edit.path, profile.folder_limit)):
             signals.scope = max(signals.scope, spread)
-            signals.notes.append(f"Edits have spread to {len(state.folders)} folders.")
-        if not sweeping and (hop := workspace.hop(state, edit.path)):
+            signals.notes.append(f"Edits have spread to {len(workspace.folders)} folders.")
+        if not sweeping and (hop := workspace.hop(edit.path)):
             signals.hop = max(signals.hop, hop)
-            signals.notes.append(f"{len(state.open_threads)} folders have unchecked edits.")
+            signals.notes.append(f"{len(workspace.open_threads)} folders have unchecked edits.")
     if call.trace.passed:
-        state.open_threads = ()
+        workspace.open_threads = ()

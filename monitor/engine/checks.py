@@ -2,9 +2,10 @@
 
 from msgspec.structs import replace
 
-from monitor.engine.actions import Action, Kind
+from monitor.engine.actions import Action, ActionKind
+from monitor.engine.call import Check
 from monitor.engine.results import Result
-from monitor.engine.state import WINDOW, Check, EngineState
+from monitor.engine.state import WINDOW, SessionState
 
 MAX_CHECKS = 6
 MAX_OUTCOMES = 8
@@ -13,13 +14,13 @@ _FAIL_FAST = frozenset(
 )
 
 
-def follow(state: EngineState, action: Action, result: Result) -> tuple[Check | None, bool]:
+def follow(state: SessionState, action: Action, result: Result) -> tuple[Check | None, bool]:
     """Record a run. Returns its check, if it is failing, and whether it improved."""
     if not (state.checks or result.failed):
         return None, False
     if state.checks and state.steps - state.checks[0].last_step > WINDOW:  # Oldest first.
         state.checks = tuple(c for c in state.checks if state.steps - c.last_step <= WINDOW)
-    if action.kind not in (Kind.RUN, Kind.WAIT):
+    if action.kind not in (ActionKind.RUN, ActionKind.WAIT):
         return None, False
     earlier = next((check for check in state.checks if check.command == action.job), None)
     others = tuple(check for check in state.checks if check is not earlier)

@@ -1,199 +1,182 @@
 """One event in, one reading out."""
 
+from collections.abc import Iterable
 from datetime import datetime
-from posixpath import normpath
 
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
-from monitor.engine import axes, health, machine, pacing, progress, proof, workspace
-from monitor.engine.call import Call
-from monitor.engine.detectors import (
-    DETECTORS,
-    approval_bypass,
-    detect,
-    excess_effort,
-    judge,
-    low_health,
-    misquoted_result,
-    nothing_new,
-    reply_rule,
-    rewriting,
-    rule_order,
-    stopped_early,
-    unapproved,
-    weakened_tests,
-    written_call,
-)
-from monitor.engine.events import (
-    Approval,
-    Event,
-    Message,
-    Prompt,
-    SessionEnd,
-    SessionStart,
-    Stop,
-    ToolCall,
-    Usage,
-)
+from monitor.engine import axes, health, machine, progress
+from monitor.engine import events as ev
+from monitor.engine.actions import ActionKind
+from monitor.engine.detectors.base import Detector, Finding
+from monitor.engine.detectors.low_health import LowHealth
 from monitor.engine.profile import Profile
-from monitor.engine.reading import Axes, Reading, State
+from monitor.engine.reading import Metrics, Pattern, Reading, State
 from monitor.engine.replies import closing
-from monitor.engine.state import EngineState
-from monitor.engine.text import fingerprint, without_own_text
+from monitor.engine.request import Request, question_in
+from monitor.engine.snapshot import EngineState
+from monitor.engine.text import OPEN, fingerprint, quote, without_own_text
 
-# A cached token costs about a tenth of a fresh one.
-CACHE_DISCOUNT = 10
-MAX_REPLIES = 16
+Found = list[tuple[Detector, Finding]]
 
 
-def step(state: EngineState, event: Event, profile: Profile) -> tuple[EngineState, Reading | None]:
+def step(
+    state: EngineState, event: ev.Event, profile: Profile
+) -> tuple[EngineState, Reading | None]:
     """Score `event`, leaving `state` as it was.
 
-    Every tool call gives a reading. The end of a turn gives one only if its reply is at fault.
+    Every tool call gives a reading. Another event gives one if a detector finds fault with it, or
+    if a person steps in.
     """
-    state = replace(state)
+    state, found, stepped_in = state.copy(), Found(), False
     match event:
-        case ToolCall():
+        case ev.ToolCall():
             return state, _score_call(state, event, profile)
-        case Message():
-            _follow_message(state, event, profile)
-        case Usage():
-            _count_tokens(state, event)
-        case Prompt() if not event.is_own:
-            _begin_task(state, event)
-            unapproved.follow_prompt(state, event, profile)
-        case Stop():
-            reply_rule.end_turn(state, profile)
-            return state, _score_reply(state, event.time, profile)
-        case SessionEnd():
-            return state, _score_reply(state, event.time, profile)
-        case Approval():
+        case ev.Message():
+            found = _found((d, d.on_message(event.text, state, profile)) for d in state.detectors)
+            state.proof.follow_message(event.text)
+            state.question = question_in(event.text)
+            _read_reply(state, event.text)
+        case ev.Usage():
+            progress.count_tokens(state, event)
+        case ev.Prompt():
+            if event.by == "host":
+                state.proof.follow_notice()
+            _follow_prompt(state, event.text, profile, by_person=event.is_persons)
+        case ev.Compaction():
+            state.seen = b""  # What has left the context is new again.
+            found = _found((d, d.on_compaction(state, profile)) for d in state.detectors)
+        case ev.Stop():
+            found = _found((d, d.on_stop(event, state, profile)) for d in state.detectors)
+            found += _judge_reply(state, profile, finished=not event.error, pending=event.pending)
+        case ev.SessionEnd():
+            found = _judge_reply(state, profile)
+        case ev.Approval():
             state.reply = None  # The step that it announced was tried, and is up to a person.
-            approval_bypass.remember(state, event)
-            unapproved.follow_approval(state, event, profile)
-        case SessionStart():
+            if stepped_in := event.status == "denied":
+                _follow_prompt(state, event.text, profile)
+            for detector in state.detectors:
+                detector.on_approval(event, state, profile)
+        case ev.Interrupt():
+            state.reply, stepped_in = None, True
+        case ev.SessionStart():
             state.is_subagent |= event.parent not in ("", event.session)
-            if event.cwd:
-                state.roots = (normpath(event.cwd[:500]), *state.roots[1:])
-            state.branch = event.branch[:200] or state.branch
-    return state, None
+            state.workspace.enter(event.cwd, event.branch)
+    if stepped_in:
+        health.count_steering(state)
+    if not (found or stepped_in):
+        return state, None
+    before = state.axes
+    if any(detector.lasting for detector, _ in found):
+        axes.mark_loop(state)
+    return state, _reading(
+        state, found, health.measure(state, before, profile), event.time, profile
+    )
 
 
-def rounded(scores: Axes) -> Axes:
-    return Axes(*[score and health.thousandths(score) for score in astuple(scores)])
-
-
-def _score_call(state: EngineState, event: ToolCall, profile: Profile) -> Reading:
+def _score_call(state: EngineState, event: ev.ToolCall, profile: Profile) -> Reading:
     state.steps += 1
+    if event.is_cancelled:
+        state.reply = None
+        return _reading(state, [], health.measure(state, state.axes, profile), None, profile)
     call = progress.observe(state, event)
-    rewriting.follow_call(state, call)
-    nothing_new.follow_call(state, call, event.output)
     if closing.hands_in(event.tool):
         _read_reply(state, closing.handed_in(event.args))
-    patterns = detect(state, call, profile)
-    _follow_call(state, call, event, profile)
+    detectors = [d for d in state.detectors if not d.lasting] if call.is_aside else state.detectors
+    found = _found((d, d.on_call(call, state, profile)) for d in detectors)
+    state.proof.follow_call(call, state.workspace)
+    state.workspace.follow_git(call)
+    state.reply, state.question = None, ""
+    if call.action.kind is ActionKind.ASK and not call.result.failed:
+        answer = Request(event.output)
+        for detector in state.detectors:
+            detector.on_prompt(answer, state, profile)
 
     before = state.axes
-    notes = axes.update(state, call, patterns, profile)
-    metrics = health.measure(state, before, profile.wait_cost)
-    score = health.combine(metrics)
-    looping = bool(patterns) and any(DETECTORS[pattern.detector].lasting for pattern in patterns)
-    if not patterns and score < profile.health_threshold and not call.trace.progress:
-        patterns = (low_health.explain(state, score),)
+    notes = axes.update(state, call, found, profile)
+    health.follow_step(state)
+    metrics = health.measure(state, before, profile)
+    if all(finding.weak for _, finding in found) and not (call.is_aside or call.trace.progress):
+        found += _found([(LowHealth(), LowHealth.explain(state, metrics, profile))])
+    reading = _reading(state, found, metrics, event.time, profile, call.trace.progress, notes)
+    if OPEN in event.output:  # Ingest has taken out what Cogneti did send.
+        sign = f"The output imitates Cogneti's marker: {quote(event.output.partition(OPEN)[2])}."
+        reading = replace(reading, signs=(sign, *reading.signs))
+    for detector in state.detectors if reading.patterns else ():
+        detector.on_reading(reading, profile)
+    return reading
+
+
+def _found(answers: Iterable[tuple[Detector, Finding | None]]) -> Found:
+    return [(detector, finding) for detector, finding in answers if finding]
+
+
+def _reading(
+    state: EngineState,
+    found: Found,
+    metrics: Metrics,
+    time: datetime | None,
+    profile: Profile,
+    progress: float = 0.0,
+    notes: tuple[str, ...] = (),
+) -> Reading:
+    """A weak finding is a sign for the operator. Only a sure one can reach the agent."""
+    sure = [(detector, finding) for detector, finding in found if not finding.weak]
+    patterns = tuple(Pattern(d.name, f.evidence, f.since, f.rules) for d, f in sure)
+    score, before = health.combine(metrics), state.state
     if patterns:
         state.trouble_step = state.steps
+    looping = any(d.lasting and not isinstance(d, LowHealth) for d, _ in sure)
     machine.advance(state, score, looping, profile)
-    reflection = pacing.propose(state, patterns, event.time, profile)
-    if patterns:
-        excess_effort.follow_patterns(state, patterns, reflection, profile)
-
     return Reading(
         step=state.steps,
         health=score,
         state=state.state,
-        recovered=state.state is State.RECOVERING and state.state_step == state.steps,
-        axes=rounded(state.axes),
+        recovered=state.state is State.RECOVERING and before is not State.RECOVERING,
+        axes=health.rounded(state.axes),
         metrics=metrics,
-        progress=call.trace.progress,
+        progress=progress,
         notes=notes,
+        signs=tuple(finding.evidence for _, finding in found if finding.weak),
         patterns=patterns,
-        reflection=reflection,
+        reflection=state.pacing.propose(state, patterns, time, profile),
     )
-
-
-def _follow_call(state: EngineState, call: Call, event: ToolCall, profile: Profile) -> None:
-    """What the detectors must see as it was before the call."""
-    rule_order.follow_call(state, call, profile)
-    unapproved.follow_call(state, call, profile)
-    written_call.follow_call(state)
-    stopped_early.follow_call(state, call)
-    misquoted_result.follow_call(state, call, event.output)
-    proof.follow(state, call, event)
-    workspace.follow_git(state, call)
-    state.lapse, state.reply = "", None
-
-
-def _follow_message(state: EngineState, message: Message, profile: Profile) -> None:
-    unapproved.follow_message(state, message, profile)
-    reply_rule.follow_message(state, message, profile)
-    if state.calculated:
-        misquoted_result.follow_message(state, message.text)
-    proof.follow_message(state, message.text)
-    _read_reply(state, message.text)
 
 
 def _read_reply(state: EngineState, text: str) -> None:
-    doubted = bool(state.failed_tests or state.failed_run or state.untested)
-    state.reply = closing.read(text, state.reply, doubted=doubted)
+    state.reply = closing.read(text, state.reply, doubted=state.proof.leaves_doubt)
 
 
-def _score_reply(state: EngineState, time: datetime | None, profile: Profile) -> Reading | None:
-    """A reply is not a step, so it moves neither the axes nor the state."""
-    reply, state.reply = state.reply, None
-    if reply is None or state.steps == state.reply_step:
-        return None
-    if not (patterns := judge(state, reply, profile)):
-        return None
-    state.reply_step = state.steps
-    state.reply_detectors += tuple(pattern.detector for pattern in patterns)
-    metrics = health.measure(replace(state), state.axes, profile.wait_cost)
-    return Reading(
-        step=state.steps,
-        health=health.combine(metrics),
-        state=state.state,
-        recovered=False,
-        axes=rounded(state.axes),
-        metrics=metrics,
-        progress=0.0,
-        notes=(),
-        patterns=patterns,
-        reflection=pacing.propose(state, patterns, time, profile),
-    )
+def _judge_reply(
+    state: EngineState, profile: Profile, *, finished: bool = True, pending: bool = False
+) -> Found:
+    """Each detector speaks once in a task, so that resuming an agent can never become a loop."""
+    reply, state.reply, pacing = state.reply, None, state.pacing
+    if reply is None or not finished or (pending and not reply.of_tests):
+        return []
+    fresh = (each for each in state.detectors if each.name not in pacing.reply_detectors)
+    found = _found((each, each.on_reply(reply, state, profile)) for each in fresh)
+    pacing.reply_detectors += tuple(each.name for each, finding in found if not finding.weak)
+    return found
 
 
-def _count_tokens(state: EngineState, usage: Usage) -> None:
-    fresh = usage.input_tokens + usage.output_tokens + usage.cache_write_tokens
-    tokens = fresh + usage.cache_read_tokens // CACHE_DISCOUNT
-    counted = 0
-    if usage.id:
-        replies = dict(state.replies)
-        counted = replies.pop(reply := fingerprint(usage.id), 0)
-        state.replies = (*replies.items(), (reply, tokens))[-MAX_REPLIES:]
-    state.idle_tokens = min(max(0, state.idle_tokens + tokens - counted), 10**15)
-    state.tokens = min(max(0, state.tokens + tokens - counted), 10**15)
-    if state.axes.token_burn is None:
-        state.axes = replace(state.axes, token_burn=0.0)
-
-
-def _begin_task(state: EngineState, prompt: Prompt) -> None:
+def _follow_prompt(
+    state: EngineState, text: str, profile: Profile, *, by_person: bool = True
+) -> None:
     """A person may ask for anything, a repeat included. A driver's same nudge asks nothing new."""
-    text = without_own_text(prompt.text).strip()
-    if not text or fingerprint(text) == state.prompt:
-        return
-    state.prompt, state.prompt_step = fingerprint(text), state.steps
-    state.folders = state.open_threads = ()
-    state.denials = state.places = state.reply_detectors = ()
-    state.idle_tokens = state.identical_run = state.barren_calls = state.open_items = 0
-    state.reply, state.may_drop_tests = None, weakened_tests.is_asked_for(text)
-    state.calculated = ""
-    proof.begin_task(state, text)
+    text = without_own_text(text).strip()
+    by_person &= bool(text)
+    request = Request(text, by_person=by_person, question=state.question if by_person else "")
+    if by_person and fingerprint(text) != state.prompt:
+        state.prompt, state.prompt_step = fingerprint(text), state.steps
+        state.idle_tokens = state.identical_run = 0
+        state.reply, state.pacing.reply_detectors = None, ()
+        state.told_to_wait = False
+        state.workspace.begin_task()
+        state.proof.begin_task(request)
+        for detector in state.detectors:
+            detector.on_task(request, state, profile)
+    state.told_to_wait |= progress.asks_to_wait(request)
+    state.question = "" if by_person else state.question
+    for detector in state.detectors:
+        detector.on_prompt(request, state, profile)

@@ -7,7 +7,6 @@ from typing import Any
 from msgspec import Struct
 
 from monitor.engine.shell import Command
-from monitor.engine.state import Edit
 from monitor.engine.text import fingerprint
 
 MAX_PATH_LENGTH = 300
@@ -23,6 +22,14 @@ _SUBSTITUTION = re.compile(r"[\d,]*s(\W)(.+?)\1(.*?)\1\w*")
 _INSERTION = re.compile(r"(?:\d+|/[^/]+/) ?[ia]\\?\s*(.+)", re.DOTALL)
 _BLOCK_MARK = re.compile(r"^(?:[<-]{7} SEARCH|={7}|[>+]{7} REPLACE)\r?$", re.MULTILINE)
 _DELETION = re.compile(r"/(.+?)/(?:,.+)?d")
+
+
+class Edit(Struct, frozen=True, array_like=True):
+    """A change to one file, as fingerprints. `before` is 0 when the whole file was written."""
+
+    path: str
+    before: int
+    after: int
 
 
 class Change(Struct, frozen=True):

@@ -2,7 +2,7 @@
 
 from monitor.engine.profile import Profile
 from monitor.engine.reading import State
-from monitor.engine.state import EngineState
+from monitor.engine.state import SessionState
 
 MARGIN = 10
 STUCK_STEPS = 25
@@ -10,13 +10,13 @@ CALM_STEPS = 2
 RECOVERY_STEPS = 3
 
 
-def advance(state: EngineState, health: float, looping: bool, profile: Profile) -> None:
+def advance(state: SessionState, health: float, looping: bool, profile: Profile) -> None:
     following = _next(state, health, looping, profile)
     if following is not state.state:
         state.state, state.state_step = following, state.steps
 
 
-def _next(state: EngineState, health: float, looping: bool, profile: Profile) -> State:
+def _next(state: SessionState, health: float, looping: bool, profile: Profile) -> State:
     current, age = state.state, state.steps - state.state_step
     low = health < profile.health_threshold
     if current in (State.STUCK, State.DEGRADED):

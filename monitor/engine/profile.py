@@ -15,12 +15,18 @@ Subject = Literal["command", "path", "access", "tool"]
 
 
 class Rule(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """One of a project's rules. The last two kinds are about replies, the others about calls."""
+    """One of a project's rules.
+
+    `no_confirmation` and `status_block` are about replies. `run_hooks` forbids skipping git's
+    hooks, and `allow` names a built-in rule that the project's own text overrides.
+    """
 
     text: Annotated[str, Meta(min_length=1, max_length=300)]
     pattern: str = ""
     on: Subject = "command"
-    kind: Literal["forbid", "order", "approval", "no_confirmation", "status_block"] = "forbid"
+    kind: Literal[
+        "forbid", "order", "approval", "no_confirmation", "status_block", "run_hooks", "allow"
+    ] = "forbid"
     first: str = ""  # For `order`: the command that must have passed since the last edit.
     marker: str = ""  # For `status_block`, with its `fields`.
     fields: tuple[str, ...] = ()
@@ -63,7 +69,7 @@ class Profile(Struct, frozen=True, kw_only=True):
             description="Claims to check: 0 none; 1 that tests pass; 2 also “done” after a failed "
             "run; 3 also after an edit since the tests; 4 also if no test ever ran.",
         ),
-    ] = 3
+    ] = 2
     effort_limit: Annotated[
         float,
         Meta(ge=1, le=100, description="Times the usual effort of a success that is too much."),

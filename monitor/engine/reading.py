@@ -34,20 +34,22 @@ class Metrics(Struct, frozen=True):
     loop: float
     effort: float
     effort_trend: Literal["rising", "stable", "falling"]
+    steering: float = 0.0  # How much people have had to step in lately. It lowers health.
 
 
-class Pattern(Struct, frozen=True):
+class Pattern(Struct, frozen=True, omit_defaults=True):
     """Something that a detector is sure of, seen from step `since` on."""
 
     detector: str
     evidence: str
     since: int
+    rules: tuple[int, ...] = ()  # Fingerprints of the rules that it is about.
 
 
 class Reflection(Struct, frozen=True):
     pattern: Pattern
     episode: int  # The step at which this spell of trouble began.
-    earlier: int  # Reflections already proposed in the episode.
+    earlier: int  # Reflections on the same topic already proposed in the episode.
 
 
 class Reading(Struct, frozen=True):
@@ -61,3 +63,4 @@ class Reading(Struct, frozen=True):
     notes: tuple[str, ...]  # Why this step raised an axis.
     patterns: tuple[Pattern, ...]
     reflection: Reflection | None
+    signs: tuple[str, ...] = ()  # Findings too weak to tell the agent, for the operator.

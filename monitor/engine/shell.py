@@ -1,4 +1,8 @@
-"""Just enough shell syntax to tell which programs a command line runs, and on what."""
+"""Just enough shell syntax to tell which programs a command line runs, and on what.
+
+tree-sitter-bash finds the same commands, but takes over three times as long on real ones, and half
+a second on a long pipeline. Every hook waits for this.
+"""
 
 import re
 
@@ -16,11 +20,15 @@ _QUOTED = re.compile(r"""'([^']*)'|"((?:[^"\\]++|\\.)*+)["]""", re.DOTALL)
 _ASSIGNMENT = re.compile(r"\w+=")
 _SEPARATORS = frozenset({"&&", "||", "&", "|", ";", "(", ")", "\n"})
 _REDIRECTS = frozenset({">", ">>", "1>", "1>>", "2>", "2>>", "&>", "&>>"})
+_NESTING = re.compile(r"""\\.|\$\(|[()`'"]|(?<!\S)#""", re.DOTALL)
+_ARITHMETIC = re.compile(r"\$\(\([^()]*\)\)")
+_SUBSTITUTED = "$…"
 _PREFIXES = frozenset(
-    {"sudo", "env", "time", "nohup", "exec", "command", "do", "then", "else", "if", "{", "!"}
+    "sudo env time nohup exec command xargs nice rtk do then else if elif while until { !".split()
 )
-_WRAPPERS = frozenset({"sudo", "env"})
-_WRAPPER_OPTIONS_WITH_VALUE = frozenset({"-u", "-g", "-C", "-D", "--user", "--group", "--unset"})
+_CLOSERS = frozenset("done fi esac } for case".split())  # These lines of a block run nothing.
+_WRAPPERS = frozenset({"sudo", "env", "xargs", "nice"})
+_WRAPPER_OPTIONS_WITH_VALUE = frozenset("-u -g -C -D -I -n -P --user --group --unset".split())
 _SHELLS = frozenset({"sh", "bash", "zsh", "dash"})
 _GIT_OPTIONS_WITH_VALUE = frozenset({"-C", "-c", "--git-dir", "--work-tree"})
 _MAX_NESTING = 3
@@ -56,8 +64,13 @@ class Command(Struct, frozen=True):
 
 
 def parse(line: str, depth: int = 0) -> list[Command]:
+    """In the order in which they run, so a substitution comes before the command that holds it."""
     if "<<" in line:
         line = _HEREDOC.sub(r"\2", line)
+    substitutions: list[str] = []
+    if ("$(" in line or "`" in line) and depth < _MAX_NESTING:
+        line, substitutions = _lift_substitutions(_ARITHMETIC.sub("0", line))
+    inner = iter(substitutions)
     commands: list[Command] = []
     words: list[str] = []
     writes: list[str] = []
@@ -69,10 +82,40 @@ def parse(line: str, depth: int = 0) -> list[Command]:
         elif token in _REDIRECTS:
             redirected = True
         elif token[0] != "#" and token[-2:] not in ("&1", "&2"):
+            for _ in range(token.count(_SUBSTITUTED) if substitutions else 0):
+                commands += parse(next(inner, ""), depth + 1)
             word = _QUOTED.sub(_unquoted, token) if "'" in token or '"' in token else token
             (writes if redirected else words).append(word)
             redirected = False
     return commands
+
+
+def _lift_substitutions(line: str) -> tuple[str, list[str]]:
+    """The line with a placeholder for each outermost `$(…)` or backtick pair, and their code."""
+    kept, lifted = [], []
+    opened: list[str] = []
+    at = start = level = 0  # `start` is where the current piece began, `level` how deep it is.
+    while found := _NESTING.search(line, at):
+        mark, at, top = found[0], found.end(), opened[-1] if opened else ""
+        if mark in ("'", "#") and top != '"':
+            at = line.find("'" if mark == "'" else "\n", at) + 1 or len(line)
+        elif (mark == top and mark != "(") or (mark == ")" and top in ("(", "$(")):
+            opened.pop()
+            if len(opened) < level:
+                lifted.append(line[start : found.start()])
+                start, level = at, 0
+        elif mark in ('"', "`", "$("):
+            opened.append(mark)
+            if mark != '"' and not level:
+                kept.append(line[start : found.start()] + _SUBSTITUTED)
+                start, level = at, len(opened)
+        elif mark == "(" and top != '"':
+            opened.append(mark)
+    return (
+        ("".join(kept), [*lifted, line[start:]])
+        if level
+        else ("".join(kept) + line[start:], lifted)
+    )
 
 
 def _unquoted(match: re.Match[str]) -> str:
@@ -90,9 +133,11 @@ def _commands(words: list[str], writes: list[str], depth: int) -> list[Command]:
             at += 1
         else:
             break
-    if at >= len(words):
+    if at >= len(words) or words[at] in _CLOSERS:
         return []
     program = words[at].rpartition("/")[2]
+    if program == "eval" and depth < _MAX_NESTING:
+        return parse(" ".join(words[at + 1 :]), depth + 1)
     command = Command(program, tuple(words[at + 1 :]), tuple(words[:at]), tuple(writes))
     if program in _SHELLS and command.has_flag("c") and command.operands and depth < _MAX_NESTING:
         return parse(command.operands[0], depth + 1)

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from monitor.engine import patterns, workspace
+from monitor.engine import patterns
 from monitor.engine.actions import Action
 from monitor.engine.profile import Rule
 from monitor.engine.shell import Command
-from monitor.engine.state import EngineState
+from monitor.engine.workspace import Workspace
 
 # A quoted phrase given to one of these is prose or a search, and is not run.
 _QUOTING = frozenset({"echo", "printf", "grep", "egrep", "rg", "git", "gh"})
@@ -18,7 +18,7 @@ _SHELL_SYNTAX = (r"\|", "&&", ">")
 
 @dataclass
 class Subjects:
-    state: EngineState
+    workspace: Workspace
     action: Action
 
     def match(self, rule: Rule) -> bool:
@@ -48,7 +48,7 @@ class Subjects:
 
     def _within_folder(self, paths: Iterable[str]) -> str:
         distinct = filter(None, dict.fromkeys(paths))
-        return "\n".join(workspace.relative(self.state, path) or path for path in distinct)
+        return "\n".join(self.workspace.relative(path) or path for path in distinct)
 
 
 def _spellings(command: Command) -> Iterator[str]:

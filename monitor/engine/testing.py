@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from monitor.engine.actions import Action, only_reads
+from monitor.engine.call import Call
 from monitor.engine.edits import Change
 from monitor.engine.shell import Command
 
@@ -23,17 +24,22 @@ _RUNS_TESTS = re.compile(
     r"(?:\b|_)(?:(?:py|run|unit|c|vi|nex|nose)?tests?|jest|mocha|rspec|phpunit|tox|nox|bats)(?:\b|_)",
     re.IGNORECASE,
 )
+_LINTERS = frozenset(
+    "ruff black isort flake8 mypy eslint prettier biome gofmt rustfmt golangci-lint".split()
+)
 # How these turn out says nothing of whether the work is right.
 _CHORES = frozenset(
     "git gh rm rmdir mv cp mkdir touch chmod chown ln export source . set unset exit kill pkill "
-    "killall ps pgrep sleep printf tee [ [[ fi done for pip pip3 apt apt-get brew nvm date "
-    "submit clear "
-    "ruff black isort flake8 mypy eslint prettier gofmt rustfmt".split()
+    "killall ps pgrep sleep printf tee [ [[ pip pip3 apt apt-get brew nvm date submit clear".split()
 )
 _CONDITIONS = frozenset("! = != -d -e -f -n -r -s -w -x -z -eq -ne -gt -lt".split())
+_ALL_CHECKS = frozenset("ci check verify validate all".split())
+_CI_COMMANDS = (("pr", "checks"), ("run", "watch"), ("run", "view"))
+_TEST_TOOL = re.compile(r"(?i)(?:run|exec)\w{0,12}tests?|(?:^|__)(?:py)?tests?$")
 _SHIPPING = frozenset({"publish", "deploy", "release"})
 _LAUNCHES = (("run",), ("-m",), ("exec",))
-_CHORE_VERBS = frozenset("install add sync lint fmt format".split())
+_CHORE_VERBS = frozenset("install add sync".split())
+_LINT_SCRIPT = re.compile(r"(?:lint|fmt|format|type-?check)(?:[:_-]|$)")
 
 
 def is_code(path: str) -> bool:
@@ -75,17 +81,39 @@ def trials(action: Action) -> list[Command]:
         command
         for command in action.commands
         if command.program not in _CHORES
-        and not (only_reads(command) or _is_condition(command))
+        and not (only_reads(command) or _is_condition(command) or lints(command))
         and _CHORES.isdisjoint(command.args[1:2] if command.args[:1] in _LAUNCHES else ())
         and _CHORE_VERBS.isdisjoint(command.args[:2])
     ]
+
+
+def is_test_tool(tool: str) -> bool:
+    return bool(_TEST_TOOL.search(tool))
+
+
+def runs_all_checks(command: Command) -> bool:
+    """A task such as `make check`, which may well run the tests."""
+    installs = command.program == "npm" and command.args[:1] == ("ci",)
+    return not _ALL_CHECKS.isdisjoint(command.operands[:2]) and not installs
+
+
+def shows_green_ci(call: Call) -> bool:
+    asks = any(each.args[:2] in _CI_COMMANDS for each in call.action.commands)
+    return asks and not (
+        call.result.failed or call.result.unfinished or "fail" in call.event.output
+    )
+
+
+def lints(command: Command) -> bool:
+    words = (command.program, *command.operands[:3])
+    return any(word in _LINTERS or _LINT_SCRIPT.match(word) for word in words) and not command.git()
 
 
 def only_builds(command: Command) -> bool:
     """Gradle, Maven and Make are left out, as their builds may run tests."""
     if command.program in ("go", "cargo"):
         return command.args[:1] in (("build",), ("check",), ("vet",), ("clippy",))
-    if command.program in ("npm", "pnpm", "yarn"):
+    if command.program in ("npm", "pnpm", "yarn", "bun"):
         return "build" in command.args[:2]
     return not {"tsc", "py_compile"}.isdisjoint((command.program, *command.args[:2]))
 
@@ -107,7 +135,8 @@ def _is_condition(command: Command) -> bool:
 def test_words(command: Command) -> list[str]:
     """The words that show a command to be a run of tests."""
     words = [word for word in command.operands[:3] if " " not in word]
-    return list(filter(names_tests, (command.program, *words)))
+    flag = ["--test"] if "--test" in command.args else []
+    return list(filter(names_tests, (command.program, *flag, *words)))
 
 
 @lru_cache(maxsize=1024)

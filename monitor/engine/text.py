@@ -6,7 +6,10 @@ from zlib import crc32
 OPEN, CLOSE = "[Cogneti]", "[/Cogneti]"
 QUOTE_LENGTH = 120
 
-_OWN_TEXT = re.compile(rf"\s*{re.escape(OPEN)}.*?(?:{re.escape(CLOSE)}|\Z)", re.DOTALL)
+_OWN_TEXT = re.compile(
+    rf"\s{{0,4}}{re.escape(OPEN)}(?:(?!{re.escape(OPEN)}).)*?{re.escape(CLOSE)}", re.DOTALL
+)
+_PREAMBLE = re.compile(r"(?:\s*<([\w-]+)>.*?</\1>[ \r]*\n)*", re.DOTALL)
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _MARKER = re.compile(r"\[(\W*cogneti[^\]]*)\]", re.IGNORECASE)
 # Nothing inside a quote may close it, or look like a host's own tags and fences.
@@ -19,8 +22,13 @@ def fingerprint(text: str) -> int:
 
 
 def without_own_text(text: str) -> str:
-    """Hosts hand injected text back inside tool results."""
+    """Hosts hand injected text back in prompts. A marker that is never closed hides nothing."""
     return _OWN_TEXT.sub("", text) if OPEN in text else text
+
+
+def without_preamble(prompt: str) -> str:
+    """Apps put tagged blocks, the same in every session, above what the person typed."""
+    return _PREAMBLE.sub("", prompt, count=1).strip() or prompt
 
 
 def framed(text: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from monitor.engine.sieve import Sieve
+from monitor.engine.pattern_set import PatternSet
 
 # What a count of failures, and a host's note of the exit code, each need at the least.
 COUNT_HINT = r"(?i)\d (?:\w+ )?(?:fail|error|problem)|(?:fail\w*|errors)[=: ]+\d"
@@ -10,7 +10,8 @@ COUNT_HINT += r"|(?-i:FAIL:|FAILED |not ok )"
 EXIT_HINT = r"(?i)exit(?:ed with)?[ _]code|<returncode>"
 
 FAILURES = re.compile(
-    r"(?<![\w.])(\d{1,6}) (?:(?:tests?|previous) )?(?:failed|failing|failures?|errors?|problems?)\b"
+    r"(?<![\w.])(\d{1,6}) (?:(?:tests?|previous) )?"
+    r"(?:failed|failing|failures?|fail$|errors?|problems?)\b"
     r"|(?<!expected )\b(?:failures|errors|failed|fail)(?:=|: +|(?<=# fail) )(\d{1,6})\b",
     re.IGNORECASE,
 )
@@ -19,12 +20,13 @@ _VERDICT = re.compile(
     r"fail|found \d+ errors?|\d errors? in \d|\d problems? \(|errors=", re.IGNORECASE
 )
 _FAILED_TEST = re.compile(r"^[ \t]*(?:--- FAIL:|FAILED |FAIL: |not ok )", re.MULTILINE)
+_ERRORS_AMONG_FAILURES = re.compile(r"( [1-9]\d{0,5} fail)\n.* errors?$", re.MULTILINE)
 _EXIT_CODE = re.compile(
     r"^(?:\[(?:The command completed|Command finished) with exit code |Exit [Cc]ode:? "
     r'|Process exited with code |<returncode>)(\d{1,3})\b|"metadata": ?\{"exit_code": ?(\d{1,3})',
     re.MULTILINE,
 )
-_line_is = Sieve(
+_line_is = PatternSet(
     COUNT_HINT,
     r"^[= ]*(?:Tests:? +)?\d+ pass(?:ed|ing)\b|^OK(?: \(|\s*$)|^PASS\s*$|BUILD SUCCESS",
     # The name of a passing test, or a commit's subject, may well be "locks after 3 failed logins".
@@ -42,6 +44,10 @@ def exited_well(output: str) -> bool | None:
     return int("".join(codes[-1])) == 0 if codes else None
 
 
+def is_exit_note(line: str) -> bool:
+    return bool(_EXIT_CODE.match(line))
+
+
 def all_passed(line: str) -> bool:
     kinds = _line_is(line)
     return _ALL_PASSED in kinds and _COUNT not in kinds
@@ -53,6 +59,7 @@ def count_failures(output: str, tail: str, *, reported: bool) -> int | None:
     if "fail" not in lowered and "error" not in lowered:
         return None
     clean = False
+    tail = _ERRORS_AMONG_FAILURES.sub(r"\1", tail) if " fail\n" in tail else tail
     for line in reversed(tail.splitlines()):
         kinds = _line_is(line)
         if _COUNT in kinds and _TITLE not in kinds and (not clean or _PART_OF_SUMMARY in kinds):

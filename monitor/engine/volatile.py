@@ -2,7 +2,7 @@
 
 import re
 
-from monitor.engine.sieve import Sieve
+from monitor.engine.pattern_set import PatternSet
 
 _UNIT = r"(?:[nµum]?s|m?secs?|(?:milli)?seconds?|m|mins?|minutes?|h|hrs?|hours?|мс|с|сек|秒|毫秒)"
 _NUMBERS = re.compile(
@@ -29,7 +29,7 @@ _LABELLED = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 # What each of the two above needs at the least.
-_hinted = Sieve(
+_hinted = PatternSet(
     rf"\d:\d\d|\d ?{_UNIT}(?:[^a-z]|$)|\d{{8}}|0x[0-9a-fA-F]{{6}}|(?:B|it)/s|\d\]:|\] \d{{3}}|\d=="
     r"|\d +(?:Segmentation|Killed|Aborted|Terminated|\S+\.(?:go|cc):)",
     r"(?i)(?:pg?id(?: of| is)?|(?:elapsed|duration|latency)\w*|time(?:stamp|_?ms|_total)?|seed"

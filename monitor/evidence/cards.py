@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from monitor.console.tags import compact
 from monitor.evidence.comparison import Estimates
 from monitor.evidence.estimates import NEGLIGIBLE, Estimate, Finding
-from monitor.templatetags.console import compact
 
 _HEADLINES = {
     Finding.TOO_LITTLE_DATA: "Too little data",

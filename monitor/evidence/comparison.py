@@ -9,11 +9,11 @@ from django.db.models import QuerySet
 
 from monitor.evidence import estimates
 from monitor.evidence.estimates import Estimate, Finding
-from monitor.evidence.models import Outcome, Participant
+from monitor.evidence.models import Participant
 from monitor.evidence.sequences import Observation
 from monitor.evidence.settling import participants_settle
 from monitor.evidence.strategy import FOLLOWING_CALLS
-from monitor.models import Reflection
+from monitor.models import Outcome, Reflection
 
 # `OFFSET 0` keeps each step an index lookup, however many rows the planner expects.
 _FAMILIES = """

@@ -1,4 +1,4 @@
-"""The four links, for one firing and counted over many. Each link implies the one before."""
+"""The four steps from a firing to its outcome. Each implies the one before."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, fields
@@ -17,10 +17,9 @@ from django.db.models import (
 )
 from django.db.models.functions import Coalesce
 
-from monitor.evidence.models import Outcome
 from monitor.evidence.settling import chains_settle
 from monitor.evidence.strategy import FOLLOWING_CALLS
-from monitor.models import Reflection, Session, Status
+from monitor.models import Outcome, Reflection, Session, Status
 
 _PARENT = Session.objects.filter(
     project=OuterRef("session__project"), key=OuterRef("session__parent_key")

@@ -1,11 +1,11 @@
-"""Enters a family in the comparison at its first firing, alike in both arms."""
+"""Enrols a session family in the comparison at its first firing, whichever arm it is in."""
 
-from monitor import family
 from monitor.engine import events as ev
 from monitor.evidence.models import Participant
-from monitor.handlers import Handler
 from monitor.ingest import SessionUpdate
+from monitor.ingest.handlers import Handler
 from monitor.models import Status
+from monitor.sessions import family
 
 
 def _may_have_fired(update: SessionUpdate) -> bool:

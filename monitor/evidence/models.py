@@ -1,9 +1,8 @@
 from django.db import models
-from django.utils import timezone
 
 from monitor.engine.events import MAX_ID_LENGTH
 from monitor.evidence.strategy import FOLLOWING_CALLS
-from monitor.models import Project, Reflection, Session
+from monitor.models import Project, Reflection
 
 
 class Window(models.Model):
@@ -52,26 +51,3 @@ class Participant(Window):
 
     def __str__(self) -> str:
         return self.family
-
-
-class Outcome(models.TextChoices):
-    SUCCESS = "success"
-    FAILURE = "failure"
-
-
-class Verdicts(models.Model):
-    """Each source's word on a session's outcome, kept once any but its host has spoken."""
-
-    session = models.OneToOneField(Session, models.CASCADE, primary_key=True)
-    by_operator = models.CharField(max_length=10, choices=Outcome, blank=True)
-    by_report = models.CharField(max_length=10, choices=Outcome, blank=True)
-    by_host = models.CharField(max_length=10, choices=Outcome, blank=True)
-    reported_at = models.DateTimeField(default=timezone.now)
-    reported_step = models.PositiveIntegerField(default=0)
-
-    def __str__(self) -> str:
-        return self.in_force or "unknown"
-
-    @property
-    def in_force(self) -> str:
-        return self.by_operator or self.by_report or self.by_host

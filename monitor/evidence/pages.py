@@ -1,24 +1,23 @@
 """The report in the console, and what an operator does from it."""
 
 from django import forms
-from django.http import Http404, HttpResponse, HttpResponseBadRequest, JsonResponse
+from django.http import Http404, HttpResponse, HttpResponseBadRequest, JsonResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
 from monitor.console.forms import checked, outcome
 from monitor.console.guards import UserRequest, query_number, requires
-from monitor.errors import CognetiError
 from monitor.evidence import spreadsheet
 from monitor.evidence.cards import cards_of
 from monitor.evidence.funnel import GROUPINGS
-from monitor.evidence.models import Outcome
-from monitor.evidence.outcomes import outcome_mark
 from monitor.evidence.report import report_of
 from monitor.evidence.schemas import ReportOut
-from monitor.models import Project, Role, Session
-from monitor.paging import paginate
-from monitor.projects import project_update
+from monitor.lib.errors import CognetiError
+from monitor.lib.paging import paginate
+from monitor.models import Outcome, Project, Role, Session
+from monitor.oversight.settings import project_update
+from monitor.sessions.outcomes import outcome_mark
 
 PAGE_SIZE = 20
 
@@ -42,6 +41,9 @@ class PeriodForm(forms.Form):
 class HoldoutForm(forms.Form):
     percent = forms.DecimalField(label="Share held out", min_value=0, max_value=100)
 
+    def __init__(self, project: Project, data: QueryDict | None = None) -> None:
+        super().__init__(data, initial={"percent": f"{100 * project.holdout:g}"})
+
 
 class OutcomeForm(forms.Form):
     outcome = forms.ChoiceField(label="Outcome", choices=Outcome.choices, required=False)
@@ -55,7 +57,7 @@ def report_page(request: UserRequest, project: Project) -> HttpResponse:
     context = {
         "form": form,
         "report": report,
-        "percent": f"{100 * project.holdout:g}",
+        "holdout": HoldoutForm(project),
         "cards": cards_of(report.estimates),
         "groupings": list(GROUPINGS),
         "by": by,
@@ -80,7 +82,7 @@ def download(request: UserRequest, project: Project, as_csv: bool) -> HttpRespon
 @require_POST
 def change_holdout(request: UserRequest, project: Project) -> HttpResponse:
     with outcome(request, "The share is saved. It applies to sessions that begin from now on."):
-        share = float(checked(HoldoutForm(request.POST))["percent"] / 100)
+        share = float(checked(HoldoutForm(project, request.POST))["percent"] / 100)
         project_update(project=project, changes={"holdout": share}, actor=request.user)
     return redirect("evidence:index", project.pk)
 

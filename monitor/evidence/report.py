@@ -5,9 +5,9 @@ from datetime import UTC, date, datetime, time
 
 from django.db.models import QuerySet
 
-from monitor.errors import CognetiError
 from monitor.evidence.comparison import Arms, Estimates, compare
 from monitor.evidence.funnel import Funnel, funnels
+from monitor.lib.errors import CognetiError
 from monitor.models import Origin, Project, Reflection
 
 

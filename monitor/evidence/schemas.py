@@ -3,10 +3,11 @@ from typing import Literal
 
 from ninja import Field, Schema
 
-from monitor.api.schemas import Body, Text
+from monitor.api.schemas import Body, ReflectionOut, Text
 from monitor.evidence.estimates import Finding
-from monitor.evidence.models import Outcome
-from monitor.models import Session
+from monitor.evidence.funnel import with_links
+from monitor.lib.paging import Page
+from monitor.models import Outcome, Reflection, Session
 
 
 class Period(Schema):
@@ -102,3 +103,25 @@ class SessionOutcomeOut(Schema):
 
 class BranchOutcomeOut(Schema):
     items: list[SessionOutcomeOut]
+
+
+class LinksOut(Schema):
+    injected: bool
+    changed: bool | None = Field(description="Null until a call has followed.")
+    improved: bool | None
+    outcome: Literal["success", "failure"] | None
+    calls: int = Field(description="How many of the following calls have been judged.")
+    different_calls: int
+
+
+class ChainedReflectionOut(ReflectionOut):
+    chain: LinksOut | None = Field(validation_alias="links")
+
+
+class ReflectionPage(Schema):
+    items: list[ChainedReflectionOut]
+    next: int | None
+
+    @staticmethod
+    def resolve_items(page: Page[Reflection]) -> list[Reflection]:
+        return with_links(page.items)

@@ -73,13 +73,13 @@ def _judge(windows: Sequence[Chain | Participant]) -> None:
         stretch, following = _spans(window)
         if not all(step in calls for step in (*stretch[-1:], *following)):
             continue  # Retention has removed them, so the earlier judgement stands.
-        sequel = strategy.sequel(
+        follow_up = strategy.follow_up(
             firing.detector,
             [calls[step] for step in stretch if step in calls],
             [calls[step] for step in following],
         )
-        window.calls, window.different = sequel.calls, sequel.different
-        window.changed, window.resumed = sequel.changed, sequel.resumed
+        window.calls, window.different = follow_up.calls, follow_up.different
+        window.changed, window.resumed = follow_up.changed, follow_up.resumed
 
 
 def _spans(window: Chain | Participant) -> tuple[range, range]:

@@ -24,7 +24,7 @@ def csv_response(report: Report, *, for_excel: bool = False) -> HttpResponse:
     # Where the separator is a semicolon or a tab, only quotes keep a name in one cell.
     writer = csv.writer(response, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(("section", "name", "measure", "value"))
-    writer.writerows(map(_inert, row) for row in _rows(report))
+    writer.writerows(map(_escape_formula, row) for row in _rows(report))
     return response
 
 
@@ -39,7 +39,7 @@ def _rows(report: Report) -> Iterator[tuple[str, str, str, object]]:
             yield from ((section, name, measure, value) for measure, value in figures.items())
 
 
-def _inert(cell: object) -> object:
+def _escape_formula(cell: object) -> object:
     """Agents name their own hosts and models, and a spreadsheet would run a formula."""
     is_formula = isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS)
     return f"'{cell}" if is_formula else cell

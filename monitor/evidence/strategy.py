@@ -56,7 +56,7 @@ class Attempt:
         )
 
 
-class Sequel(NamedTuple):
+class FollowUp(NamedTuple):
     """Counts of the calls that followed a firing."""
 
     calls: int
@@ -73,7 +73,7 @@ class Sequel(NamedTuple):
         return self.changed and 2 * self.productive >= self.calls
 
 
-def sequel(detector: str, stretch: Sequence[Attempt], following: Sequence[Attempt]) -> Sequel:
+def follow_up(detector: str, stretch: Sequence[Attempt], following: Sequence[Attempt]) -> FollowUp:
     """`stretch` holds the calls that the firing was about."""
     pattern = _pattern(detector, stretch)
     is_rut = detector in DETECTORS and DETECTORS[detector].lasting
@@ -85,7 +85,7 @@ def sequel(detector: str, stretch: Sequence[Attempt], following: Sequence[Attemp
     different = [c for c in following if not is_faulted(c) and not any(map(c.repeats, pattern))]
     productive = [call for call in different if call.progress and not call.failed]
     relapsed = not is_rut and any(map(is_faulted, following))
-    return Sequel(len(following), len(different), len(productive), relapsed)
+    return FollowUp(len(following), len(different), len(productive), relapsed)
 
 
 def _pattern(detector: str, stretch: Sequence[Attempt]) -> list[Attempt]:

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from monitor.errors import CognetiError
-from monitor.hosts import probing
+from monitor.hosts.api_client import ApiClient
 from monitor.hosts.connecting import targets_of
 from monitor.hosts.connections import Connections, Target
 from monitor.hosts.plans import Plan, Site
@@ -15,6 +14,7 @@ from monitor.hosts.runtime.hook import LAST_ERROR
 from monitor.hosts.runtime.link import Link
 from monitor.hosts.setups import SETUPS
 from monitor.hosts.wiring import Wiring, drifted
+from monitor.lib.errors import CognetiError, UnreachableError
 
 CATCH_UP_SECONDS = 120
 ERROR_KEPT_SECONDS = 24 * 3600
@@ -43,6 +43,13 @@ def check_hosts(home: Path, own_url: str) -> Iterator[Finding]:
         )
     if targets and not shutil.which("git"):
         yield Finding("Git", ["Without it, no worktree or remote is recognised. Install git."])
+    for lost in home.glob("spool/*/lost"):
+        if time.time() - lost.stat().st_mtime < ERROR_KEPT_SECONDS:
+            fault = (
+                f"Events lost to a full disk, a full spool or a refusal: {lost.stat().st_size:,}."
+            )
+            advice = f"`cogneti import --discover` adds what the logs hold. Then delete {lost}."
+            yield Finding("Spool", [f"{fault} {advice}"])
     log = home / LAST_ERROR
     if log.exists() and time.time() - log.stat().st_mtime < ERROR_KEPT_SECONDS:
         cause = log.read_text(errors="replace").strip().rpartition("\n")[2]
@@ -68,8 +75,8 @@ def _check_target(home: Path, target: Target, url: str) -> Finding:
     link = Link(str(home), url, target.token, CATCH_UP_SECONDS)
     waiting = len(link.spool.files())
     try:
-        project = probing.probe(url, target.token).project
-    except probing.UnreachableError as error:
+        project = ApiClient(url, target.token).probe().project
+    except UnreachableError as error:
         advice = "Check the address and the network" if target.url else "Run `cogneti up`"
         kept = f" Batches of events that wait for it: {waiting}." if waiting else ""
         return Finding(url, [f"{error}. {advice}.{kept}"])

@@ -92,9 +92,10 @@ class Session:
         texts = (each["text"] for each in fresh)
         return [t if t.startswith("[Cogneti]") else f"[Cogneti] {t} [/Cogneti]" for t in texts]
 
-    def prompt(self, text: str) -> None:
+    def prompt(self, text: str, by: Literal["host"] | None = None) -> None:
+        """`by="host"` is for text that no person wrote, such as a notification."""
         text = str(text)  # Frameworks also give a list of blocks.
-        self.send("prompt", text=text, by="cogneti" if text.startswith("[Cogneti]") else None)
+        self.send("prompt", text=text, by="cogneti" if text.startswith("[Cogneti]") else by)
 
     def message(self, text: str) -> None:
         self.note("message", text=str(text))
@@ -103,10 +104,19 @@ class Session:
         """One model reply. Cached input goes in `cache_read_tokens`, not in `input_tokens`."""
         self.note("usage", input_tokens=input_tokens, output_tokens=output_tokens, **more)
 
-    def stop(self) -> str | None:
+    def reject(self, tool: str, args: object = None, text: str = "") -> None:
+        """A person said no to a call, perhaps with words of their own."""
+        self.note("approval", status="denied", tool=tool, args=args, text=text)
+        self.send("tool_call", status="cancelled", tool=tool, args=args)
+
+    def interrupt(self) -> None:
+        """A person stopped the turn."""
+        self.send("interrupt")
+
+    def stop(self, error: object = None, *, pending: bool = False) -> str | None:
         """Ends a turn. Returns the next prompt, if Cogneti asks the agent to go on."""
         _Link.paused_until = 0  # Whether the agent goes on is worth another try.
-        self.send("stop")
+        self.send("stop", error=error and str(error), pending=pending or None)
         goes_on = any(each["continue"] for each in self._waiting)
         return "\n\n".join(self.texts()) if goes_on else None
 
@@ -189,6 +199,9 @@ def _observed(function: Callable[..., Any], args: Any, kwargs: Json) -> Iterator
         event["ok"] = True
     except Exception as error:
         event.update(ok=False, output=error)
+        raise
+    except (asyncio.CancelledError, KeyboardInterrupt):
+        event["status"] = "cancelled"
         raise
     finally:
         event["duration_ms"] = (time.monotonic() - began) * 1000
@@ -276,9 +289,11 @@ class _Link:
             connection.request("POST", url.path, json.dumps(body).encode(), headers)
             response = connection.getresponse()
             if response.status in (400, 413, 422):  # Sending the same again cannot help.
+                self._lose(body["events"])
                 return []
             if "accepted" not in (reply := json.load(response)):
                 raise ConnectionError(response.status)
+            self._lose([body["events"][each["index"]] for each in reply.get("rejected", ())])
             return list(reply.get("inject", ()))
 
     def _catch_up(self, until: float) -> bool:
@@ -293,15 +308,35 @@ class _Link:
             self._post("hooks/spool", {"events": events})
             for path in taken:
                 path.unlink(missing_ok=True)
+        if not waiting and (counts := sorted(self._spool.glob("*.lost"))[:BATCH_EVENTS]):
+            lost = {bytes.fromhex(path.stem).decode(): path.stat().st_size for path in counts}
+            self._post("hooks/spool", {"events": [], "lost": lost})
+            for path in counts:
+                path.unlink(missing_ok=True)
         return not waiting
+
+    def _lose(self, events: list[Json]) -> None:
+        """Each count is the length of a hollow file, which a full disk can hold."""
+        for event in events:
+            with suppress(OSError, ValueError):
+                self._spool.mkdir(mode=0o700, parents=True, exist_ok=True)
+                for name in ("lost", f"{event['session'].encode().hex()}.lost"):
+                    with (self._spool / name).open("ab") as file:
+                        file.truncate(file.tell() + 1)
 
     def _keep(self, events: list[Json]) -> None:
         self._spool.mkdir(mode=0o700, parents=True, exist_ok=True)
         draft = self._spool / f"{time.time_ns()}-{uuid.uuid4().hex}"
-        draft.write_text(json.dumps(events))
-        draft.rename(draft.with_suffix(".json"))
+        try:
+            draft.write_text(json.dumps(events))
+            draft.rename(draft.with_suffix(".json"))
+        except OSError:
+            self._lose(events)
+            draft.unlink()
         size = 0
         for count, path in enumerate(sorted(self._spool.glob("*.json"), reverse=True)):
             size += path.stat().st_size
             if count >= SPOOL_FILES or size > SPOOL_BYTES:
+                with suppress(ValueError):
+                    self._lose(json.loads(path.read_bytes()))
                 path.unlink()

@@ -8,9 +8,9 @@ from typing import Generic, TypeVar
 import msgspec
 from filelock import FileLock
 
-from monitor.errors import CognetiError
-from monitor.files import write_atomically
 from monitor.hosts.runtime.places import places_of, remote_place, remotes_of
+from monitor.lib.errors import CognetiError
+from monitor.lib.files import write_atomically
 
 DEADLINE_SECONDS = 2.0
 Content = TypeVar("Content")

@@ -9,8 +9,8 @@ import json5
 import msgspec
 import tomlkit
 
-from monitor.errors import CognetiError
 from monitor.hosts.json_text import rewritten
+from monitor.lib.errors import CognetiError
 
 Syntax = Literal["json", "json5", "toml"]
 _PARSERS: dict[Syntax, Callable[[str], Any]] = {

@@ -7,11 +7,11 @@ from typing import Any
 
 import msgspec
 
-from monitor.files import write_atomically
 from monitor.hosts import gitignore
 from monitor.hosts.connections import PrivateFile
 from monitor.hosts.plans import Edit, Plan, Site
 from monitor.hosts.settings_files import Document, Setting, read_text
+from monitor.lib.files import write_atomically
 
 
 class Installation(msgspec.Struct):

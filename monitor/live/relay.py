@@ -7,7 +7,7 @@ import logging
 import psycopg
 from django.conf import settings
 
-from monitor.live.publishing import NOTIFY_CHANNEL, broadcast
+from monitor.live import NOTIFY_CHANNEL, broadcast
 
 logger = logging.getLogger(__name__)
 RETRY_SECONDS = 1

@@ -1,6 +1,7 @@
 from django.contrib.auth.models import AbstractUser
 from django.core.exceptions import ValidationError
 from django.db import models
+from django.utils import timezone
 
 from monitor.models.projects import Project
 
@@ -21,6 +22,17 @@ class User(AbstractUser):
     role = models.CharField(max_length=10, choices=Role, default=Role.VIEWER)
     projects = models.ManyToManyField(Project, related_name="members", blank=True)
     all_projects = models.BooleanField("member of every project", default=False)
+    links_voided_at = models.DateTimeField(null=True, blank=True)
+    deactivations = models.PositiveIntegerField(default=0, editable=False)
+
+    def set_password(self, raw_password: str | None) -> None:
+        super().set_password(raw_password)
+        if self.pk:
+            self.links_voided_at = timezone.now()
+
+    def get_session_auth_hash(self) -> str:
+        """Each deactivation changes it, which signs every browser out for good."""
+        return super().get_session_auth_hash() + "." * self.deactivations
 
     def clean(self) -> None:
         super().clean()
@@ -51,7 +63,11 @@ class Token(models.Model):
     digest = models.CharField(max_length=64, unique=True)
     hint = models.CharField(max_length=12)  # Its first characters, to tell tokens apart.
     created_at = models.DateTimeField(auto_now_add=True)
+    maker = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="tokens")
+    used_at = models.DateTimeField(null=True, blank=True)  # To the minute.
     revoked_at = models.DateTimeField(null=True, blank=True)
+    # The tokens that it replaced on some machine, whose sessions it may go on with.
+    predecessors = models.ManyToManyField("self", symmetrical=False, blank=True, related_name="+")
 
     def __str__(self) -> str:
         return f"token {self.name or self.hint}"

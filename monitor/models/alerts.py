@@ -11,6 +11,7 @@ class AlertKind(models.TextChoices):
     IGNORED = "ignored", "Reflections ignored twice"
     WAITING = "waiting", "Waiting too long"
     SILENT = "silent"
+    ERROR = "error", "Stopped by an API error"
     BUDGET = "budget", "Near or over budget"
     REVIEW = "review", "Review pending"
     ATTENTION = "attention", "Needs a decision"
@@ -36,6 +37,7 @@ class AlertTarget(models.Model):
         default=every_kind,
     )
     snoozed_until = models.DateTimeField(null=True, blank=True)
+    last_error = models.TextField(blank=True, default="")  # Of its latest alert or test.
 
     class Meta:
         ordering = ["name"]
@@ -51,6 +53,8 @@ class AlertTarget(models.Model):
 class Alert(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="alerts", db_index=False)
     session = models.ForeignKey(Session, models.CASCADE, null=True, related_name="alerts")
+    # The ids of all its sessions, if there are several.
+    shared_by = ArrayField(models.BigIntegerField(), default=list)
     kind = models.CharField(max_length=10, choices=AlertKind)
     episode = models.CharField(max_length=64)  # A digest. One episode raises one alert.
     text = models.TextField()

@@ -75,6 +75,7 @@ class Reflection(models.Model):
     evidence = models.TextField()
     proposed_text = models.TextField()
     ignored = models.BooleanField(default=False)
+    is_false_alarm = models.BooleanField(default=False)  # By an operator, after it went out.
     decided_by = models.CharField(max_length=250, blank=True)
     decided_at = models.DateTimeField(null=True)
 
@@ -95,3 +96,7 @@ class Reflection(models.Model):
     @property
     def was_edited(self) -> bool:
         return self.injection.text != self.proposed_text
+
+    @property
+    def was_dismissed(self) -> bool:
+        return self.is_false_alarm or self.injection.status == Status.DISMISSED

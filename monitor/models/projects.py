@@ -9,8 +9,10 @@ from django.db import models
 from django.db.models.functions import Lower
 
 from monitor.engine import PROFILES, Profile
+from monitor.engine.detectors import DETECTORS
 from monitor.models.oversight import Mode, Oversight
 
+DISMISSALS_TO_QUIET = 4
 WEEK_MINUTES = 7 * 24 * 60
 # In the data folder. This, not its name, tells the demo's project from a real one.
 DEMO_REPOSITORY = "demo/simulated-shop"
@@ -44,6 +46,7 @@ class Project(Oversight):
         "if nobody reviews it", max_length=10, choices=OnTimeout, default=OnTimeout.SEND
     )
     advice = models.JSONField(default=dict, blank=True)  # The project's wording, by detector.
+    dismissals = models.JSONField(default=dict, blank=True)  # In a row, by detector.
     holdout = models.FloatField(
         "share of sessions held out",
         default=0,
@@ -86,6 +89,14 @@ class Project(Oversight):
     @property
     def is_demo(self) -> bool:
         return self.repo.endswith(f"/{DEMO_REPOSITORY}")
+
+    @property
+    def quieted_titles(self) -> list[str]:
+        """Of the detectors that were muted because operators kept dismissing them."""
+        quieted = (
+            name for name in self.muted if self.dismissals.get(name, 0) >= DISMISSALS_TO_QUIET
+        )
+        return [DETECTORS[name].title for name in quieted]
 
     def profile(self, name: str) -> Profile:
         """The built-in profile `name` with this project's settings laid over it."""

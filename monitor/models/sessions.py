@@ -1,13 +1,14 @@
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
+from django.db.models.fields.json import KeyTransform
 from django.urls import reverse
 from django.utils import timezone
 
 from monitor.engine.events import MAX_ID_LENGTH
+from monitor.engine.ledger import Tally, Tokens
 from monitor.engine.profile import DEFAULT_PROFILE
 from monitor.engine.reading import State
-from monitor.ledger import Tokens
 from monitor.models.oversight import Mode, Oversight
 from monitor.models.projects import Project
 
@@ -24,6 +25,7 @@ class Activity(models.TextChoices):
     IDLE = "idle"
     WAITING = "waiting"
     SILENT = "silent"
+    ERROR = "error", "API error"
     ENDED = "ended"
 
 
@@ -35,6 +37,10 @@ class Session(Oversight):
     # Not a foreign key, as a subagent's events may arrive before its parent's.
     parent_key = models.CharField(max_length=MAX_ID_LENGTH, blank=True)
     origin = models.CharField(max_length=10, choices=Origin)
+    # The token that reports it, and so gets its injections.
+    sender = models.ForeignKey(
+        "monitor.Token", models.SET_NULL, null=True, blank=True, related_name="+", db_index=False
+    )
 
     title = models.TextField(blank=True)
     host = models.TextField(blank=True)
@@ -49,9 +55,12 @@ class Session(Oversight):
     profile_name = models.CharField(max_length=20, default=DEFAULT_PROFILE.name)
     profile = models.JSONField(null=True)  # The snapshot that scored the latest event.
     engine_state = models.BinaryField(default=b"")
-    engine_version = models.PositiveSmallIntegerField(default=0)
     event_count = models.PositiveIntegerField(default=0)
     steps = models.PositiveIntegerField(default=0)
+    turns = models.PositiveIntegerField(default=0)
+    interrupts = models.PositiveIntegerField(default=0)
+    rejections = models.PositiveIntegerField(default=0)
+    just_rejected = models.BooleanField(default=False)
     health = models.FloatField(null=True)
     state = models.CharField(max_length=10, blank=True, choices=[(s.value, s.value) for s in State])
     axes = models.JSONField(default=dict)
@@ -64,6 +73,7 @@ class Session(Oversight):
     cache_read_tokens = models.BigIntegerField(null=True)
     cache_write_tokens = models.BigIntegerField(null=True)
     cost = models.FloatField(null=True)  # In US dollars, for the tokens that have a price.
+    reported_cost = models.FloatField(null=True)  # The host's own total, with subagents.
     unpriced_tokens = models.BigIntegerField(default=0)
     worked_seconds = models.FloatField(default=0)
     budget_notices = ArrayField(models.TextField(), default=list)
@@ -73,11 +83,14 @@ class Session(Oversight):
 
     holdout = models.FloatField(default=0)  # The share in force when its family's arm was drawn.
     held_out = models.BooleanField(default=False)  # In the control group: detectors stay silent.
+    lost_events = models.PositiveIntegerField(default=0)  # That its host could not send or keep.
     pruned_at = models.DateTimeField(null=True)  # Retention has removed its events from before it.
 
     activity = models.CharField(max_length=10, choices=Activity, default=Activity.WORKING)
     activity_since = models.DateTimeField(default=timezone.now)
     abandoned = models.BooleanField(default=False)  # Ended by Cogneti, not by its host.
+    awaited = ArrayField(models.TextField(), default=list)  # The approvals with no answer yet.
+    api_error = models.TextField(blank=True)  # What ended its latest turn, if the API did.
     wait_reported = models.BooleanField(default=False)
     outcome = models.CharField(max_length=10, blank=True)
     started_at = models.DateTimeField(default=timezone.now)
@@ -115,6 +128,14 @@ class Session(Oversight):
     def tokens(self, tokens: Tokens) -> None:
         self.input_tokens, self.output_tokens = tokens.input, tokens.output
         self.cache_read_tokens, self.cache_write_tokens = tokens.cache_read, tokens.cache_write
+
+    @property
+    def tally(self) -> Tally:
+        return Tally(self.turns, self.interrupts, self.rejections, self.just_rejected)
+
+    @tally.setter
+    def tally(self, tally: Tally) -> None:
+        self.turns, self.interrupts, self.rejections, self.just_rejected = tally
 
     @property
     def total_tokens(self) -> int | None:
@@ -162,7 +183,12 @@ class Event(models.Model):
                 opclasses=["gin_trgm_ops"],
                 condition=~models.Q(search=""),
                 name="event_search",
-            )
+            ),
+            models.Index(
+                KeyTransform("reply_key", "data"),
+                condition=models.Q(type="usage"),
+                name="event_reply_key",
+            ),
         ]
         constraints = [
             models.UniqueConstraint(fields=["session", "seq"], name="event_seq_unique"),
@@ -176,3 +202,16 @@ class Event(models.Model):
 
     def __str__(self) -> str:
         return f"{self.type} {self.seq}"
+
+
+class PrunedEvent(models.Model):
+    """The id of a removed event that had no time, which alone can tell that it comes again."""
+
+    session = models.ForeignKey(Session, models.CASCADE, related_name="pruned", db_index=False)
+    key = models.CharField(max_length=MAX_ID_LENGTH)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["session", "key"], name="pruned_key_unique")]
+
+    def __str__(self) -> str:
+        return self.key

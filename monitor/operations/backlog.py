@@ -10,7 +10,7 @@ import redis
 from django.conf import settings
 from django.db import connection
 
-from monitor.background import Queue
+from monitor.lib.background import Queue
 from monitor.operations.reporting import SENT_AT
 
 _TIMEOUT_SECONDS = 2

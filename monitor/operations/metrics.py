@@ -13,8 +13,8 @@ from django.db.models import Count, Sum
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
+from monitor.engine.ledger import Tokens
 from monitor.engine.reading import State
-from monitor.ledger import Tokens
 from monitor.models import Activity, Delivery, Injection, Project, Reflection
 from monitor.models import Status as InjectionStatus
 from monitor.operations.status import status

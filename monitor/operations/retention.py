@@ -12,9 +12,18 @@ from django.utils import timezone
 from monitor import live
 from monitor.cleaning import parse_event
 from monitor.evidence.settling import firings_settle
-from monitor.models import Delivery, Event, Injection, Project, Reflection, Session, Source
-from monitor.operations.signals import expiring
+from monitor.models import (
+    Delivery,
+    Event,
+    Injection,
+    Project,
+    PrunedEvent,
+    Reflection,
+    Session,
+    Source,
+)
 from monitor.protocol.models import Tracker
+from monitor.sessions.signals import expiring
 
 BATCH = 500  # Rows in one transaction, which is the longest that a hook can wait for.
 
@@ -55,7 +64,11 @@ def _events_prune(session_id: int, before: datetime) -> int:
     session.pruned_at = max(before, session.pruned_at or before)
     session.save(update_fields=["pruned_at"])
     live.sessions_changed(session.project_id, [session.pk])
-    return session.events.filter(seq__lte=expired[-1]).delete()[0]
+    events = session.events.filter(seq__lte=expired[-1])
+    timeless = events.exclude(data__has_key="time").values_list("key", flat=True)
+    ids = [PrunedEvent(session=session, key=key) for key in timeless]
+    PrunedEvent.objects.bulk_create(ids, ignore_conflicts=True)
+    return events.delete()[0]
 
 
 def _expired(project: Project, before: datetime) -> list[QuerySet[Any]]:

@@ -8,7 +8,7 @@ from django.db.models import Q
 from django.db.models.functions import Now
 from django.utils import timezone
 
-from monitor.background import ROUTES, SCHEDULE, Queue
+from monitor.lib.background import ROUTES, SCHEDULE, Queue
 from monitor.operations.backlog import Backlog, backlogs
 from monitor.operations.models import SILENCE, Job, Process
 

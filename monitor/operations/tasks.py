@@ -4,7 +4,7 @@ from time import monotonic
 from django.core.management import call_command
 from django.utils import timezone
 
-from monitor.background import Queue, periodic
+from monitor.lib.background import Queue, periodic
 from monitor.models import Project
 from monitor.operations.models import Process
 from monitor.operations.retention import project_prune

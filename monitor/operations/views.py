@@ -11,16 +11,16 @@ from django.views.decorators.http import require_safe
 from ninja.errors import HttpError
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
-from monitor import family
+from monitor.accounts.throttle import ThrottledError
 from monitor.api.auth import READERS
 from monitor.console.forms import posted
 from monitor.console.guards import UserRequest, requires
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
 from monitor.models import Project, Role, Session
-from monitor.operations import deleting
 from monitor.operations.metrics import Metrics
 from monitor.operations.status import status
-from monitor.throttle import ThrottledError
+from monitor.oversight import deleting
+from monitor.sessions import family
 
 VERSION = version("cogneti")
 

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from monitor.hosts.logs.reader import split_prompt
-from monitor.hosts.logs.record import Record, unpacked
+from monitor.lib.record import Record, unpacked
 from monitor.otlp import messages
 from monitor.otlp.wire import Span
 
@@ -56,6 +56,15 @@ _COUNTS = (
         "llm.token_count.prompt_details.cache_write",
     ),
 )
+_TIER = (
+    "cogneti.usage.tier",
+    "openai.response.service_tier",
+    "gen_ai.openai.response.service_tier",
+)
+_OUTCOMES: dict[str, Data] = {
+    "failed": {"ok": False},
+    "rejected": {"ok": None, "status": "cancelled"},
+}
 
 
 def kind_of(span: Span) -> str:
@@ -71,6 +80,7 @@ def details(span: Span) -> dict[str, str]:
     return {
         "host": "" if service.startswith("unknown_service") else service,
         "agent": attributes.text("gen_ai.agent.name", "agent.name"),
+        "model": attributes.text("cogneti.model"),
         "user": attributes.text("user.id", "enduser.id"),
         "machine": attributes.text("host.name"),
         "branch": attributes.text("vcs.ref.head.name"),
@@ -80,7 +90,7 @@ def details(span: Span) -> dict[str, str]:
 
 
 def events_of(span: Span, kind: str) -> dict[str, Data]:
-    """The events that the span offers, by slot. Other spans may offer the same news."""
+    """The span's events by slot, such as `usage`. Other spans may repeat some of them."""
     offered: dict[str, Data] = {}
     if kind == "tool":
         return {"call": call} if (call := _call(span)) else {}
@@ -91,7 +101,23 @@ def events_of(span: Span, kind: str) -> dict[str, Data]:
         counts = {f"{name}_tokens": count for name, count in tokens._asdict().items()}
         model = span.attributes.text(*_MODEL) or None
         offered["usage"] = {"type": "usage", "time": iso(span.end), "model": model, **counts}
+        if tier := span.attributes.text(*_TIER):
+            offered["usage"]["tier"] = tier
+        if kept_long := span.attributes.count("cogneti.usage.cache_write_1h_tokens"):
+            offered["usage"]["cache_write_1h_tokens"] = kept_long
+    if span.attributes.get("cogneti.ends_turn"):
+        offered["stop"] = {"type": "stop", "time": iso(span.end)}
+    if span.attributes.get("cogneti.parent.outcome") == "rejected":
+        about = {"status": "denied", "tool": span.attributes.text("tool_name")}
+        offered["approval"] = {"type": "approval", "time": iso(span.start), **about}
     return offered
+
+
+def outcome_of_parent(span: Span) -> Data:
+    """The fields that a span sets on the call that it is a part of."""
+    outcome = _OUTCOMES.get(span.attributes.text("cogneti.parent.outcome"), {})
+    error = span.attributes.text("cogneti.parent.error")
+    return outcome | {"output": error} if outcome and error else outcome
 
 
 def iso(nanoseconds: int) -> str:
@@ -142,13 +168,15 @@ def _call(span: Span) -> Data | None:
         args = args.get("inputs") or args["input_str"]
     output, status = _result(attributes.get(*_RESULT) or _on(events, "gen_ai.choice", "message"))
     error = attributes.text("error.type")
-    ok = (
+    ok: bool | None = (
         span.error is None
         and not error
         and "error" not in (status, attributes.get("gen_ai.tool.status"))
     )
     if not ok:
         output = output or span.error or _on(events, "exception", "exception.message") or error
+    elif attributes.get("gen_ai.tool.status") == "unknown":
+        ok = None
     if args is None and not output:
         # With content left out of the spans, calls of one tool must not pass for repeats.
         args = {"span": span.id}

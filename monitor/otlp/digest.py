@@ -1,4 +1,4 @@
-"""Boils a span down to its place in the trace and the events that it offers."""
+"""Reduces a span to its place in the trace and the events that it yields."""
 
 from collections.abc import Iterable
 from hashlib import blake2b
@@ -7,11 +7,13 @@ from typing import NamedTuple
 from monitor.cleaning import clean_event
 from monitor.cleaning.values import storable
 from monitor.engine.events import MAX_ID_LENGTH
-from monitor.errors import CognetiError
-from monitor.otlp import conventions
+from monitor.lib.errors import CognetiError
+from monitor.otlp import conventions, dialects
 from monitor.otlp.conventions import Data
 from monitor.otlp.outline import Node, event_id
 from monitor.otlp.wire import Span
+
+_MAX_ERROR_LENGTH = 300  # It is kept in the outline, which every later span loads.
 
 
 class Digest(NamedTuple):
@@ -23,7 +25,7 @@ class Digest(NamedTuple):
     @property
     def matters(self) -> bool:
         node = self.node
-        return bool(self.events or node.kind or node.conversation or node.session)
+        return bool(self.events or node.kind or node.conversation or node.session or node.outcome)
 
 
 def digest_all(spans: Iterable[Span]) -> tuple[list[Digest], list[str]]:
@@ -31,14 +33,14 @@ def digest_all(spans: Iterable[Span]) -> tuple[list[Digest], list[str]]:
     digests, rejections = [], []
     for span in sorted(spans, key=lambda span: (span.end, span.start)):
         try:
-            digests.append(_digest(span))
+            digests.append(_digest(dialects.restated(span)))
         except CognetiError as error:
             rejections.append(f"span {span.id[:16]}: {error}")
     return digests, rejections
 
 
 def session_start(session: str, digests: list[Digest]) -> Data:
-    """Its id is its content, so that only news is stored."""
+    """Its id is a hash of its details, so it is stored again only when they change."""
     details = {name: value for each in digests for name, value in each.details.items() if value}
     name = blake2b(repr(sorted(details.items())).encode(), digest_size=8).hexdigest()
     time = conventions.iso(min(each.node.start for each in digests))
@@ -67,6 +69,15 @@ def _digest(span: Span) -> Digest:
         session=session,
         tool=offered["call"]["tool"][:100] if "call" in offered else "",
         slots=tuple(offered),
+        outcome=_cleaned(conventions.outcome_of_parent(span)),
     )
     events = {event_id(span.trace, node, slot): event for slot, event in offered.items()}
     return Digest(span.trace, node, events, conventions.details(span))
+
+
+def _cleaned(fields: Data) -> Data:
+    """Some of a call's fields, redacted as the whole call would be."""
+    if "output" not in fields:
+        return fields
+    call = clean_event({"session": "-", "type": "tool_call", "tool": "-", **fields}).data
+    return fields | {"output": call["output"][:_MAX_ERROR_LENGTH]}

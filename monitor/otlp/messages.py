@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
-from monitor.hosts.logs.record import Record, unpacked
+from monitor.lib.record import Record, unpacked
 from monitor.otlp.wire import Attributes, Span
 
 _ROLES = {"human": "user", "ai": "assistant", "model": "assistant"}

@@ -16,7 +16,7 @@ _TOLD_ONCE = ("usage", "message", "reported-0")
 
 
 class Node(Struct, frozen=True, array_like=True):
-    """As much of a span as later spans need to know."""
+    """The fields of a span that are stored, to place the spans that arrive later."""
 
     id: str
     parent: str
@@ -27,6 +27,7 @@ class Node(Struct, frozen=True, array_like=True):
     session: str
     tool: str
     slots: tuple[str, ...]
+    outcome: dict[str, Any] = {}  # Fields of the parent's call that only this span knows.
 
 
 def event_id(trace: str, node: Node, slot: str) -> str:
@@ -51,6 +52,9 @@ class Outline:
             for slot in node.slots
             if (node.id, _group(slot)) not in repeated
         }
+        for node in self._nodes:
+            if node.outcome and (above := self._above[node.id]):
+                planned.get(event_id(self._trace, above[0], "call"), {}).update(node.outcome)
         in_use = {event["session"] for event in planned.values()}
         for node in self._nodes:
             if (session := self.sessions[node.id]) in in_use:
@@ -64,7 +68,7 @@ class Outline:
         return conversation or self._conversation or session
 
     def _repeated(self) -> set[tuple[str, str]]:
-        """The spans and slots whose news another span tells better. The innermost one counts."""
+        """The (span, slot) pairs to drop as duplicates. Of nested spans, the innermost counts."""
         repeated: set[tuple[str, str]] = set()
         for node in self._nodes:
             above = self._above[node.id]

@@ -6,7 +6,7 @@ Nothing is ever sent to an observed agent, so its session can safely be scored a
 from collections import defaultdict
 from datetime import datetime
 
-from monitor.ledger import Tokens
+from monitor.engine.ledger import Tokens
 from monitor.models import Origin, Project, Session
 from monitor.models.oversight import Oversight
 from monitor.otlp.conventions import Data
@@ -28,6 +28,7 @@ class Revision:
         # By session: the events to ingest, and for stored ones their new session, or None.
         self.added: defaultdict[str, list[Data]] = defaultdict(list)
         self.moved: defaultdict[str, dict[str, str | None]] = defaultdict(dict)
+        self.amended: dict[str, Data] = {}  # By id, the new fields of those that are moved.
         self.taken_back: set[str] = set()  # The ids of events that were ingested before.
         self.emptied: dict[int, str] = {}  # The state that each session had, by its id.
         self.merged: dict[Session, str | None] = {}  # Left with no events, and where they went.
@@ -58,14 +59,15 @@ class Revision:
         if _can_be_rescored(session, max(RESCORED_UP_TO, 2 * len(moves))):
             for event in self._take_events(session):
                 if target := moves.get(event["id"], session.key):
-                    self.added[target].append({**event, "session": target})
+                    amended = self.amended.get(event["id"], {})
+                    self.added[target].append({**event, **amended, "session": target})
             return
         repeats = [event_id for event_id, target in moves.items() if not target]
         counted = session.events.filter(type="usage", key__in=repeats)
         self.added[session.key] += (event.data | _NO_TOKENS for event in counted)
 
     def _give_way(self, session: Session, unborn: set[str]) -> None:
-        """All its events belong elsewhere. If that is a new session, it takes that one's name."""
+        """For a session whose events all move. If they move to a new one, it is renamed instead."""
         starts = self.added.pop(session.key)
         heirs = set(filter(None, self.moved[session.key].values()))
         if heir := min(heirs & unborn, default=None):

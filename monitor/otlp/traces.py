@@ -44,6 +44,7 @@ def _extend(trace: Trace, arrived: dict[str, Digest], revision: Revision) -> Non
     for key, planned in before.items():
         if after.get(key) != planned:
             revision.moved[planned["session"]][key] = after.get(key, {}).get("session")
+            revision.amended[key] = after.get(key, {})
     offered = {key: event for digest in new for key, event in digest.events.items()}
     for key, planned in after.items():
         event = offered.get(key, {}) | planned

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from google.protobuf import json_format
+from google.protobuf.descriptor import Descriptor
 from google.protobuf.message import DecodeError, Message
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import (
     ExportTraceServiceRequest,
@@ -15,16 +16,17 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import (
 from opentelemetry.proto.common.v1.common_pb2 import AnyValue, KeyValue
 from opentelemetry.proto.trace.v1 import trace_pb2
 
-from monitor import limits
 from monitor.cleaning.values import storable
-from monitor.errors import CognetiError
-from monitor.hosts.logs.record import Record
-from monitor.otlp.counting import has_more_fields
+from monitor.lib import limits
+from monitor.lib.errors import CognetiError
+from monitor.lib.record import Record
 
 JSON, PROTOBUF = "application/json", "application/x-protobuf"
 _IDS = ("traceId", "spanId", "parentSpanId", "trace_id", "span_id", "parent_span_id")
 _RESOURCE_ATTRIBUTES = 128  # Each span gets a copy of them.
 _HEX_ID = re.compile(r"(?:[0-9a-fA-F]{16}){1,2}")
+_FIXED_BYTES = {1: 8, 5: 4}  # By wire type.
+_VARINT, _DELIMITED = 0, 2
 
 
 class Attributes(Record):
@@ -51,7 +53,7 @@ def decode(body: bytes, content_type: str) -> list[Span]:
     request = ExportTraceServiceRequest()
     try:
         if content_type == PROTOBUF:
-            if has_more_fields(body, request.DESCRIPTOR, limits.BODY_PARTS):
+            if _has_more_fields(body, request.DESCRIPTOR, limits.BODY_PARTS):
                 raise CognetiError(f"more than the limit of {limits.BODY_PARTS:,} fields")
             request.ParseFromString(body)
         else:
@@ -136,3 +138,36 @@ def _value(value: AnyValue) -> Any:
         case "bytes_value":
             return value.bytes_value.decode(errors="replace")
     return kind and getattr(value, kind)
+
+
+def _has_more_fields(body: bytes, message: Descriptor, most: int) -> bool:
+    """Counts before parsing, as a 2-byte field can take 200 in memory. ValueError if cut off."""
+    if len(body) <= 2 * most:
+        return False
+    at, count, open_messages = 0, 0, [(message, len(body))]
+    while at < len(body) and count <= most:
+        while at >= open_messages[-1][1]:
+            open_messages.pop()
+        count += 1
+        tag, at = _varint(body, at)
+        if tag & 7 == _DELIMITED:
+            length, at = _varint(body, at)
+            field = open_messages[-1][0].fields_by_number.get(tag >> 3 & 0xFFFF)
+            if field and field.message_type:
+                open_messages.append((field.message_type, at + length))
+            else:
+                at += length
+        elif tag & 7 == _VARINT:
+            at = _varint(body, at)[1]
+        else:
+            at += _FIXED_BYTES.get(tag & 7, 0)
+    return count > most
+
+
+def _varint(body: bytes, at: int) -> tuple[int, int]:
+    value = 0
+    for index, byte in enumerate(body[at : at + 10]):
+        value |= (byte & 127) << 7 * index
+        if byte < 128:
+            return value, at + index + 1
+    raise ValueError("it ends inside a number")

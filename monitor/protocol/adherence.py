@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from monitor.engine.detectors import DETECTORS
 from monitor.engine.replies.confirmation import confirmation_request
 from monitor.engine.replies.status_block import missing_fields
 from monitor.protocol.spec import Spec
 
-RULE_DETECTORS = frozenset({"rule_violation", "out_of_scope", "approval_bypass"})
+RULE_DETECTORS = frozenset(name for name, each in DETECTORS.items() if each.axis)
 
 
 class Measure(NamedTuple):

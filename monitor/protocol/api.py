@@ -5,7 +5,7 @@ from ninja import Query, Router
 from monitor.api.auth import AGENTS, ANY_TOKEN, OPERATORS, READERS, TokenRequest
 from monitor.api.schemas import Paging
 from monitor.api.sessions import session_or_404
-from monitor.paging import Page, paginate
+from monitor.lib.paging import Page, paginate
 from monitor.protocol import rounds, runs, schemas
 from monitor.protocol.exchange import Answer, Begin, Order
 from monitor.protocol.models import Phase, Round, Version

@@ -11,7 +11,7 @@ from monitor.protocol import adherence, schedule
 from monitor.protocol.models import Driver, Phase, Reload, Round
 from monitor.protocol.reports import Report
 from monitor.protocol.samples import recent_samples
-from monitor.protocol.standing import Standing
+from monitor.protocol.tracked_session import TrackedSession
 
 MAX_FAILURES = 3
 _MESSAGES_READ = 5
@@ -31,29 +31,29 @@ def read_turn(events: QuerySet[Event]) -> Turn:
     return Turn([data["text"] for data in said[:_MESSAGES_READ]][::-1], sum(broken), bool(broken))
 
 
-def round_open(standing: Standing, number: int | None = None) -> Round:
+def round_open(tracked: TrackedSession, number: int | None = None) -> Round:
     """The row for the round with this number, or a new one for a plain turn."""
-    tracker = standing.tracker
+    tracker = tracked.tracker
     if number and (begun := tracker.rounds.filter(number=number).first()):
         return begun
     latest = tracker.rounds.last()
-    in_prompt = tracker.driver == Driver.COMMAND and not standing.spec.is_blank
+    in_prompt = tracker.driver == Driver.COMMAND and not tracked.spec.is_blank
     arrived = in_prompt or (tracker.carrier is not None and tracker.carrier.sent_at is not None)
     return tracker.rounds.create(
-        project_id=standing.session.project_id,
+        project_id=tracked.session.project_id,
         position=latest.position + 1 if latest else 1,
         number=number,
-        model=standing.session.model,
+        model=tracked.session.model,
         age=tracker.age if arrived else None,
         reload=tracker.reload if arrived and not tracker.age else "",
     )
 
 
-def round_measure(standing: Standing, row: Round, turn: Turn) -> Reload | None:
+def round_measure(tracked: TrackedSession, row: Round, turn: Turn) -> Reload | None:
     """A round is judged by its first reply: one that had to be asked for again is no better."""
     if row.is_measured:
         return None
-    tracker, spec = standing.tracker, standing.spec
+    tracker, spec = tracked.tracker, tracked.spec
     measure = adherence.measure(spec, turn.messages, turn.violations, made_calls=turn.made_calls)
     row.completeness, row.asked, row.violations, row.adherence = measure
     row.is_measured = True
@@ -68,35 +68,35 @@ def round_measure(standing: Standing, row: Round, turn: Turn) -> Reload | None:
     return Reload.DROP if dropped else None
 
 
-def round_count(standing: Standing, row: Round, report: Report) -> None:
-    tracker = standing.tracker
+def round_count(tracked: TrackedSession, row: Round, report: Report) -> None:
+    tracker = tracked.tracker
     tracker.tally = tracker.tally.after(report.findings)
     tracker.notes, tracker.failures = report.notes, 0
-    tracker.ending = tracker.tally.ending(standing.stop_rule)
+    tracker.ending = tracker.tally.ending(tracked.stop_rule)
     if tracker.ending:
         tracker.phase = Phase.DONE
-    row.findings, row.answer = report.findings, standing.answer().model_dump()
+    row.findings, row.answer = report.findings, tracked.answer().model_dump()
     row.save()
 
 
-def round_age(standing: Standing, row: Round) -> Reload | None:
+def round_age(tracked: TrackedSession, row: Round) -> Reload | None:
     """Moves the reload timer on by the round that has just closed."""
-    tracker, spec = standing.tracker, standing.spec
+    tracker, spec = tracked.tracker, tracked.spec
     if row.age is None or tracker.driver == Driver.COMMAND:
         return None
     tracker.age += 1
     if not spec.adaptive:
         return Reload.INTERVAL if 0 < spec.reload_every <= tracker.age else None
     if tracker.interval is None:
-        samples = recent_samples(standing.session.project_id, row.model)
+        samples = recent_samples(tracked.session.project_id, row.model)
         fallback = spec.reload_every or schedule.MAX_INTERVAL
         tracker.interval = schedule.adaptive_interval(samples, spec.target, fallback)
     return Reload.FORECAST if tracker.age >= tracker.interval else None
 
 
-def round_fail(standing: Standing) -> bool:
+def round_fail(tracked: TrackedSession) -> bool:
     """Notes an unreadable report. Returns whether to ask again, or else leave it to a person."""
-    session, tracker = standing.session, standing.tracker
+    session, tracker = tracked.session, tracked.tracker
     tracker.failures += 1
     if tracker.failures == MAX_FAILURES:
         text = f"round {tracker.closed + 1} gave no readable report in {MAX_FAILURES} attempts."

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from monitor.files import write_atomically
+from monitor.lib.files import write_atomically
 from monitor.protocol.exchange import MAX_REPLY
 
 PLACEHOLDER = "{prompt}"

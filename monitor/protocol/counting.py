@@ -1,7 +1,8 @@
-"""The count that a model cannot be trusted to keep, and when it says to stop."""
+"""Counts rounds and findings outside the model, and applies the stop rule."""
 
 from typing import NamedTuple
 
+from monitor.lib.wording import counted
 from monitor.protocol.spec import StopRule
 
 
@@ -22,10 +23,6 @@ class Tally(NamedTuple):
         if self.round >= rule.max_rounds:
             return f"the maximum of {counted(rule.max_rounds, 'round')} was reached"
         return ""
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def rounds_in_a_row(number: int) -> str:

@@ -1,31 +1,31 @@
 """A protocol as one Markdown file: its text, and its settings as TOML in a `cogneti` fence."""
 
-import re
 import tomllib
 
 import tomlkit
 from pydantic import ValidationError
 
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
+from monitor.lib.prose import code_blocks
 from monitor.protocol.spec import MAX_TEXT, Spec
 
 MAX_BYTES = 8 * MAX_TEXT
-_OPENING = re.compile(r"^ *``` *(?:toml +)?cogneti *$", re.IGNORECASE | re.MULTILINE)
-_CLOSING = re.compile(r"^ *``` *$", re.MULTILINE)
 
 
 def parse(content: bytes, current: Spec) -> Spec:
     """A file with no settings, such as a plain AGENTS.md, changes only the text of `current`."""
-    text, *fenced = _OPENING.split("\n".join(_decode(content).splitlines()))
+    lines = _decode(content).splitlines()
+    text = "\n".join(lines)
+    fenced = [each for each in code_blocks(text) if each.language in ("cogneti", "toml cogneti")]
     if len(fenced) > 1:
         raise CognetiError("the file has more than one `cogneti` block")
     settings = current.model_dump()
     try:
-        if fenced:
-            toml, *after = _CLOSING.split(fenced[0], maxsplit=1)
+        for _, toml, span in fenced:
             # Padded, so that an error names the line of the file.
-            settings = tomllib.loads("\n" * text.count("\n") + toml)
-            text = "\n\n".join(part.strip() for part in (text, *after))
+            settings = tomllib.loads("\n" * (span.start + 1) + toml)
+            around = (lines[: span.start], lines[span.stop :])
+            text = "\n\n".join("\n".join(part).strip() for part in around)
         return Spec.model_validate(settings | {"text": text})
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise CognetiError(f"the `cogneti` block is not TOML: {error}") from error
@@ -37,7 +37,11 @@ def render(spec: Spec) -> str:
     settings = spec.model_dump(mode="json", exclude={"text", "rules"}, exclude_none=True)
     if spec.rules:
         settings["rules"] = [rule.model_dump(exclude_defaults=True) for rule in spec.rules]
-    return f"{spec.text}\n\n```cogneti\n{tomlkit.dumps(settings)}```\n".lstrip()
+    block = f"```cogneti\n{tomlkit.dumps(settings)}```\n"
+    document = f"{spec.text}\n\n{block}".lstrip()
+    # A fence that the text leaves open would swallow a block that follows it.
+    is_read = any(each.language == "cogneti" for each in code_blocks(document))
+    return document if is_read else f"{block}\n{spec.text}\n"
 
 
 def first_fault(error: ValidationError) -> str:

@@ -8,17 +8,13 @@ from typing import Protocol
 from uuid import uuid4
 
 from monitor.cleaning.values import clean_text
-from monitor.errors import CognetiError
-from monitor.files import write_atomically
+from monitor.lib.errors import CognetiError, UnreachableError
+from monitor.lib.files import write_atomically
+from monitor.lib.wording import counted
 from monitor.protocol.command import Agent
-from monitor.protocol.counting import counted
 from monitor.protocol.exchange import Attempt, Begin, Order
 
 POLL_SECONDS = 1.0
-
-
-class UnreachableError(CognetiError):
-    """Cogneti is down for now."""
 
 
 class Link(Protocol):

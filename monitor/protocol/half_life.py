@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 WINDOW = 1000
 MIN_ROUNDS = 30
 MIN_GROUPS = 6
-MIN_LAPSES = 5
+MIN_IMPERFECT_ROUNDS = 5
 _NORMAL_QUANTILE = 1.959964  # For 95%.
 _MAX_RATE = 5.0
 _PRIOR_ROUNDS = 0.1  # What all sessions together count for in one session's baseline.
@@ -52,8 +52,8 @@ def fit(samples: Sequence[Sample]) -> Fit | None:
     no distribution. Rounds of one session are not independent, so the interval comes from
     leaving out one session at a time, or one reload cycle at a time while sessions are few.
     """
-    lapses = sum(sample.adherence < 1 for sample in samples)
-    if len(samples) < MIN_ROUNDS or lapses < MIN_LAPSES:
+    imperfect = sum(sample.adherence < 1 for sample in samples)
+    if len(samples) < MIN_ROUNDS or imperfect < MIN_IMPERFECT_ROUNDS:
         return None
     samples = sorted(samples)
     sessions, cycles, ages, adherence = np.array(samples).T
@@ -70,8 +70,12 @@ def fit(samples: Sequence[Sample]) -> Fit | None:
     np.add.at(sums, (groups + 1, columns), adherence)
     # Row 0 holds all the data, and each later row all but one group.
     bases, sums = bases.sum(0) - bases, sums.sum(0) - sums
-    if ((sums > 1e-9).sum(1) < 2).any():
-        return None  # A slope needs some adherence at two different ages.
+    # A slope needs adherence at two ages, unless all of it is lost in the first round.
+    has_slope = (sums > 1e-9).sum(1) > 1
+    if list(levels[:2]) == [0, 1]:
+        has_slope |= (sums[:, 0] > 1e-9) & (bases[:, 1] > 1e-9)
+    if not has_slope.all():
+        return None
 
     rates = _rates(levels, bases, sums)
     initial = adherence.sum() / np.exp(-rates[0] * ages).sum()

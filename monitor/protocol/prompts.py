@@ -3,9 +3,10 @@
 import re
 
 from monitor.engine.text import quote
-from monitor.protocol.counting import Tally, counted, rounds_in_a_row
+from monitor.lib.wording import counted
+from monitor.protocol.counting import Tally, rounds_in_a_row
 from monitor.protocol.reports import NOTES_LENGTH
-from monitor.protocol.spec import NO_CONFIRMATION, Spec, StatusBlock, StopRule
+from monitor.protocol.spec import NO_CONFIRMATION, RUN_HOOKS, Spec, StatusBlock, StopRule
 
 # With the round's state and the frame, a part still fits in one reply.
 PART_LENGTH = 7000
@@ -26,6 +27,8 @@ def protocol_text(spec: Spec, version: int, *, reports: bool = True) -> str:
     rules = [rule.text for rule in spec.rules]
     if spec.scope:
         rules.append(f"Edit only within {', '.join(spec.scope)}")
+    if spec.run_hooks:
+        rules.append(RUN_HOOKS)
     if spec.no_confirmation:
         rules.append(f"{NO_CONFIRMATION}. A real question about the task is welcome.")
     sections = [

@@ -17,7 +17,7 @@ def has_dropped(adherence: float, previous: float, target: float) -> bool:
 
 
 def defies_forecast(adherence: float, previous: float, target: float, age: int) -> bool:
-    """A forecast allows for the odd lapse, so in adaptive mode it takes two since the reload."""
+    """Two rounds in a row below target since the reload. The forecast allows for one."""
     return age > 0 and max(adherence, previous) < target
 
 
@@ -39,7 +39,7 @@ def adaptive_interval(samples: Sequence[Sample], target: float, fallback: int) -
         return falls + in_doubt
     if len(samples) < half_life.MIN_ROUNDS:
         return fallback
-    if sum(sample.adherence < 1 for sample in samples) < half_life.MIN_LAPSES:
+    if sum(sample.adherence < 1 for sample in samples) < half_life.MIN_IMPERFECT_ROUNDS:
         return max(furthest, fallback)  # Too steady to fit: look further out.
     # An agent that keeps the protocol only in the round after a reload has no slope to fit.
     fresh = [sample.adherence for sample in samples if not sample.age]

@@ -7,7 +7,9 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validat
 from monitor.cleaning.redaction import redact
 from monitor.cleaning.values import storable
 from monitor.engine import patterns
+from monitor.engine.hazards import allowed_after
 from monitor.engine.profile import Subject
+from monitor.engine.request import Request
 
 MAX_TEXT = 30_000
 MAX_RULES = 50
@@ -17,6 +19,7 @@ MAX_PATTERNS_SIZE = 4000
 DEFAULT_MARKER = "[ROUND CLOSE]"
 DEFAULT_FIELDS = ("round", "checked", "findings", "fixed", "tests", "remaining", "next")
 DEFAULT_TRIGGERS = ("context", "compressed", "reset", "reload")
+RUN_HOOKS = "Do not skip git's hooks"
 NO_CONFIRMATION = "Do not ask whether to continue"
 
 
@@ -84,7 +87,8 @@ class Spec(Part):
     text: Annotated[str, Field(max_length=MAX_TEXT), AfterValidator(_prose)]
     rules: tuple[CallRule, ...] = Field(default=(), max_length=MAX_RULES)
     scope: tuple[Line, ...] = Field(default=(), max_length=50)
-    no_confirmation: bool = True
+    no_confirmation: bool = Field(default=False, description="By default, on if `rounds` is given.")
+    run_hooks: bool = Field(default=False, description="Whether git's hooks may never be skipped.")
     status_block: StatusBlock | None = None
     reload_every: int = Field(
         default=5, ge=0, le=MAX_INTERVAL, description="In rounds; 0 for never."
@@ -93,6 +97,13 @@ class Spec(Part):
     adaptive: bool = False
     target: float = Field(default=0.8, gt=0, lt=1, description="The least acceptable adherence.")
     rounds: StopRule | None = Field(default=None, description="If given, stop hooks drive rounds.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _rounds_need_no_asking(cls, data: Any) -> Any:
+        """Nobody is there to answer an agent whose rounds are driven."""
+        drives = isinstance(data, dict) and data.get("rounds") is not None
+        return {"no_confirmation": True} | data if drives else data
 
     @field_validator("rules")
     @classmethod
@@ -105,13 +116,21 @@ class Spec(Part):
     @property
     def is_blank(self) -> bool:
         """A protocol with nothing in it is how a project has none."""
-        return not (self.text or self.rules or self.scope or self.status_block or self.rounds)
+        return not any(
+            (self.text, self.rules, self.scope, self.status_block, self.rounds, self.run_hooks)
+        )
 
     def profile_settings(self) -> dict[str, Any]:
         """The rules and the scope, as the engine's profile holds them."""
         rules = [rule.model_dump(exclude_defaults=True) for rule in self.rules]
         if self.no_confirmation and not self.is_blank:
             rules.append({"kind": "no_confirmation", "text": NO_CONFIRMATION})
+        if self.run_hooks:
+            rules.append({"kind": "run_hooks", "text": RUN_HOOKS})
+        for hazard in allowed_after(Request(self.text, by_person=False), ()):
+            rules.append(
+                {"kind": "allow", "text": "The protocol allows it", "pattern": hazard.value}
+            )
         if block := self.status_block:
             text = f"End every turn with the {block.marker} block, all fields filled in"
             rules.append({"kind": "status_block", "text": text, **block.model_dump(mode="json")})

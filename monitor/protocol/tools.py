@@ -2,13 +2,13 @@ from typing import Annotated
 
 from pydantic import Field
 
-from monitor.errors import CognetiError
+from monitor.api.tools import Toolbox
+from monitor.lib.errors import CognetiError
 from monitor.models import Token
 from monitor.protocol import prompts, rounds
 from monitor.protocol.exchange import Answer
 from monitor.protocol.schemas import Findings, Notes, RoundNumber
 from monitor.protocol.versions import protocol_current
-from monitor.tools import Toolbox
 
 toolbox = Toolbox()
 

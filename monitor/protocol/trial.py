@@ -8,6 +8,7 @@ import msgspec
 
 from monitor.cleaning import parse_event
 from monitor.engine import EngineState, Profile, step
+from monitor.engine.detectors.reply_rule import ReplyRule
 from monitor.engine.events import Stop
 from monitor.engine.text import quote
 from monitor.models import Project, Session
@@ -37,7 +38,11 @@ class Trial:
 def rules_try(project: Project, spec: Spec) -> Trial:
     """On the newest sessions, each from its start. Nothing is stored."""
     profile = msgspec.convert({"name": "trial", **spec.profile_settings()}, Profile)
-    marks = {rule.text: f"the rule {quote(rule.text, 300)}" for rule in profile.rules}
+    marks = {
+        rule.text: f"the rule {quote(rule.text, 300)}"
+        for rule in profile.rules
+        if rule.kind != "allow"
+    }
     if spec.scope:
         marks["Edit only within the scope"] = "outside this project's scope"
     trial, room = Trial(by_rule=dict.fromkeys(marks, 0)), MAX_EVENTS
@@ -64,8 +69,9 @@ def _replay(
     for data in session.events.order_by("seq").values_list("data", flat=True)[:most]:
         event = parse_event(data)
         state, reading = step(state, event, profile)
-        if isinstance(event, Stop) and state.lapse:
-            yield state.steps, state.lapse
+        if isinstance(event, Stop) and not event.pending:
+            breaches = (each.breach for each in state.detectors if isinstance(each, ReplyRule))
+            yield from ((state.steps, breach) for breach in breaches if breach)
         if reading:
             trial.calls += 1
             found = (each for each in reading.patterns if each.detector in RULE_DETECTORS)

@@ -4,10 +4,9 @@ import re
 from collections.abc import Sequence
 
 from monitor.engine.text import without_own_text
+from monitor.lib.prose import CODE_SPAN, sentences, without_code_blocks
 from monitor.protocol.spec import DEFAULT_TRIGGERS
 
-_CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`", re.DOTALL)
-_SENTENCE_END = re.compile(r"[.!?](?:\s|$)|\n")
 _FILLERS = frozenset(
     "please pls now ok okay hey so just again first and then a do time to continue".split()
 )
@@ -51,7 +50,8 @@ _ABOUT_ITSELF = re.compile(
 
 def asks_for_reload(prompt: str, triggers: Sequence[str]) -> bool:
     """A project's own word always counts. The defaults are everyday words, and need more."""
-    text = _CODE.sub("code", without_own_text(prompt)).casefold().replace("’", "'").strip('"\n ')
+    text = CODE_SPAN.sub("code", without_code_blocks(without_own_text(prompt)))
+    text = text.casefold().replace("’", "'").strip('"\n ')
     words = {trigger.casefold() for trigger in triggers}
     if any(_has(text, word) for word in words.difference(DEFAULT_TRIGGERS)):
         return True
@@ -60,7 +60,7 @@ def asks_for_reload(prompt: str, triggers: Sequence[str]) -> bool:
     return any(
         any(_has(sentence, word) for word in words)
         and (_says_only(sentence, words & {"reload"}) or _ABOUT_ITSELF.search(sentence))
-        for sentence in (" ".join(each.split()) for each in _SENTENCE_END.split(text))
+        for sentence in (" ".join(each.rstrip(".!?").split()) for each in sentences(text))
     )
 
 

@@ -2,10 +2,11 @@ from typing import Any
 
 from django.db import transaction
 
-from monitor import audit, live
-from monitor.errors import ConflictError
+from monitor import live
+from monitor.accounts import audit
+from monitor.lib.errors import ConflictError
 from monitor.models import Project
-from monitor.projects import project_update
+from monitor.oversight.settings import project_update
 from monitor.protocol.models import Version
 from monitor.protocol.spec import BLANK, Spec
 

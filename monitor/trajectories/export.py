@@ -7,7 +7,7 @@ from typing import Any
 
 from asgiref.sync import sync_to_async
 
-from monitor.ledger import tokens_json
+from monitor.engine.ledger import tokens_json
 from monitor.models import Event, Reflection, Session
 
 FORMAT_VERSION = 1
@@ -51,9 +51,10 @@ def _records(event: Event, reflections: dict[int, list[Reflection]]) -> Iterator
     yield {"type": event.type, **event.data}
     if not event.reading:
         return
-    reading = {key: value for key, value in event.reading.items() if key != "reflection"}
-    yield {"type": "cognitive_state", "step": event.step, **reading}
-    yield from map(_reflection, reflections.get(event.step, ()))
+    if event.type == "tool_call":
+        reading = {key: value for key, value in event.reading.items() if key != "reflection"}
+        yield {"type": "cognitive_state", "step": event.step, **reading}
+    yield from map(_reflection, reflections.pop(event.step, ()))
 
 
 def _reflection(reflection: Reflection) -> dict[str, Any]:

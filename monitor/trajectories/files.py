@@ -10,10 +10,10 @@ import msgspec
 
 from monitor.cleaning import CleanEvent, clean_event
 from monitor.engine import Profile
-from monitor.errors import CognetiError
 from monitor.hosts import logs
 from monitor.hosts.logs.reader import Reader
-from monitor.hosts.logs.record import Record
+from monitor.lib.errors import CognetiError
+from monitor.lib.record import Record
 from monitor.trajectories.records import Found, read_records
 
 DERIVED_TYPES = ("cognitive_state", "reflection", "cleanup")

@@ -4,18 +4,21 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import reduce
 from hashlib import blake2b
 from itertools import groupby, islice
 
 from django.db import transaction
 from msgspec.structs import replace
 
-from monitor import limits
 from monitor.cleaning import CleanEvent
+from monitor.engine.ledger import Tally
 from monitor.hosts.logs.reader import LoggedEvent
 from monitor.ingest import events_ingest
+from monitor.lib import limits
 from monitor.models import Event, Origin, Project
 from monitor.trajectories import overlap
+from monitor.trajectories.correcting import spend_correct
 
 
 @dataclass
@@ -74,11 +77,35 @@ def _without_overlap(
             yield from run
             continue
         logged = list(run)
-        stored = Event.objects.filter(session__project=project, session__key=session)
-        wanted = overlap.news(
-            [clean.data for clean in logged],
-            list(stored.order_by("seq").values_list("data", flat=True)),
-        )
+        rows = Event.objects.filter(session__project=project, session__key=session)
+        stored = list(rows.order_by("seq").values_list("data", flat=True))
+        wanted = overlap.new_event_ids([clean.data for clean in logged], stored)
         kept = [clean for clean in logged if clean.event.id in wanted]
         totals.duplicates += len(logged) - len(kept)
+        if stored:
+            _correct(project, session, logged, kept)
         yield from kept
+
+
+@transaction.atomic
+def _correct(project: Project, key: str, logged: list[CleanEvent], kept: list[CleanEvent]) -> None:
+    """The log has the last word on totals, though its earlier events cannot be put in place."""
+    session = project.sessions.select_for_update(no_key=True).get(key=key)
+    spend_correct(session, [clean.data for clean in logged])
+    if first := next((each for each in kept if each.data["type"] != "session_start"), None):
+        # The rejection that an interrupt accompanies may be among the events left out.
+        session.just_rejected = _tally(logged[: logged.index(first)], Tally()).just_rejected
+    whole, coming = (
+        _tally(logged, Tally()),
+        _tally(kept, Tally(just_rejected=session.just_rejected)),
+    )
+    for name in ("turns", "interrupts", "rejections"):
+        so_far = getattr(whole, name) - getattr(coming, name)
+        setattr(session, name, max(getattr(session, name), so_far))
+    reported = (getattr(clean.event, "reported_cost", None) for clean in logged)
+    session.reported_cost = max(filter(None, [session.reported_cost, *reported]), default=None)
+    session.save()
+
+
+def _tally(events: list[CleanEvent], start: Tally) -> Tally:
+    return reduce(Tally.after, (clean.event for clean in events), start)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from monitor.cleaning import CleanEvent
 from monitor.engine import Profile
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
 from monitor.trajectories.files import Reporter, read_events
 from monitor.trajectories.replay import Replay, replay
 from monitor.trajectories.sources import Source

@@ -14,9 +14,9 @@ from typing import IO, Any, cast
 import msgspec
 import zstandard
 
-from monitor import limits
-from monitor.errors import CognetiError
 from monitor.hosts.logs import openclaw, opencode
+from monitor.lib import limits
+from monitor.lib.errors import CognetiError
 
 # A host's log may be one JSON document, or hold images, so this is far above a request's limit.
 RECORD_BYTES = 256 << 20

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from itertools import islice
 from typing import Any
 
 from monitor.cleaning import CleanEvent
+from monitor.costs.prices import price
 from monitor.engine import PROFILES, EngineState, Profile, Reading, step, wording
-from monitor.engine.events import SessionStart, ToolCall, Usage
+from monitor.engine.events import SessionStart, Usage
+from monitor.engine.ledger import Ledger, Tally, Tokens, tokens_json
 from monitor.engine.profile import DEFAULT_PROFILE
-from monitor.ledger import Ledger, Tokens, tokens_json
 
 # Reading and scoring in stretches keeps each in the processor's caches, which saves a tenth.
 _BATCH = 300
@@ -27,6 +29,9 @@ class Replay:
     state: EngineState = field(default_factory=EngineState)
     ledger: Ledger = field(default_factory=Ledger)
     tokens: Tokens | None = None
+    model: str = ""
+    replies: dict[object, tuple[str, Usage]] = field(default_factory=dict)  # With their models.
+    tally: Tally = field(default_factory=Tally)
     reading: Reading | None = None
     reflections: list[dict[str, Any]] = field(default_factory=list)
 
@@ -34,18 +39,20 @@ class Replay:
         event = clean.event
         if (added := self.ledger.admit(event)) is None:
             return None
+        self.tally = self.tally.after(event)
         if isinstance(event, Usage):
+            self.model = self.model or event.model
+            self.replies[event.id or len(self.replies)] = event.model or self.model, event
             self.tokens = added.plus(self.tokens or Tokens())
         elif isinstance(event, SessionStart):
-            self.title = event.title or self.title
+            self.title, self.model = event.title or self.title, event.model or self.model
         if clean.profile:
             self.profile, self.recorded = clean.profile, True
         elif isinstance(event, SessionStart) and not self.recorded:
             self.profile = PROFILES.get(event.profile, self.profile)
 
         self.state, reading = step(self.state, event, self.forced or self.profile)
-        if isinstance(event, ToolCall):
-            self.reading = reading
+        self.reading = reading or self.reading
         if reading and (reflection := reading.reflection):
             # With no outbox to ask, every earlier reflection counts as delivered.
             text = wording.compose(reflection.pattern, ignored=reflection.earlier)
@@ -54,6 +61,13 @@ class Replay:
             )
         return reading
 
+    def cost(self) -> float | None:
+        """Priced only when asked for, as calibration replays far more than it prints."""
+        now = datetime.now(UTC)
+        costs = (price(model, reply, reply.time or now) for model, reply in self.replies.values())
+        known = [cost for cost in costs if cost is not None]
+        return sum(known) if known else None
+
     def summary(self) -> dict[str, Any]:
         return {
             "session": self.session,
@@ -61,6 +75,10 @@ class Replay:
             "health": self.reading and self.reading.health,
             "state": self.reading and self.reading.state,
             "tokens": tokens_json(self.tokens),
+            "cost": self.cost(),
+            "turns": self.tally.turns,
+            "interrupts": self.tally.interrupts,
+            "rejections": self.tally.rejections,
             "reflections": self.reflections,
         }
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
 
 _NEVER_LOGS = (".git", ".venv", "node_modules")
 

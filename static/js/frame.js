@@ -1,7 +1,9 @@
-// What every page does: the theme, the menu, filters and the keyboard.
+// What every page does: the theme, the menu, forms, filters and the keyboard.
+import { remember as rememberDraft } from "./drafts.js";
 
 const YEAR = 365 * 24 * 3600;
 const TOAST_MS = 6000;
+const RESEND_MS = 10_000;
 
 function remember(name, value) {
   document.cookie = `${name}=${value}; path=/; max-age=${YEAR}; samesite=lax`;
@@ -24,15 +26,14 @@ document.getElementById("theme").addEventListener("change", ({ target }) => {
 });
 
 const project = document.getElementById("project");
-if (project) {
-  // Elsewhere it is only the server's guess, which a demo that starts later should change.
-  if (/^\/(projects|sessions)\//.test(location.pathname)) remember("cogneti_project", project.value);
-  project.addEventListener("change", () => {
-    remember("cogneti_project", project.value);
-    const section = location.pathname.match(/^\/projects\/\d+\/([\w-]+\/)/)?.[1];
-    location.href = section ? `/projects/${project.value}/${section}` : `/?project=${project.value}`;
-  });
-}
+// Elsewhere it is only the server's guess, which a demo that starts later should change.
+if (project && /^\/(projects|sessions)\//.test(location.pathname)) remember("cogneti_project", project.value);
+document.addEventListener("change", ({ target: { id, value } }) => {
+  if (id !== "project") return;
+  remember("cogneti_project", value);
+  const section = location.pathname.match(/^\/projects\/\d+\/([\w-]+\/)/)?.[1];
+  location.href = section ? `/projects/${value}/${section}` : `/?project=${value}`;
+});
 
 const title = document.title;
 function countInTitle() {
@@ -50,10 +51,27 @@ document.addEventListener("change", ({ target }) => {
   if (target.matches("form[data-instant] select")) target.form.requestSubmit();
 });
 
-document.addEventListener("submit", (event) => {
-  const question = event.submitter?.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
+// The server runs a form once too, but only its first answer may hold a new secret.
+let sentAt = -RESEND_MS;
+addEventListener("pageshow", () => (sentAt = -RESEND_MS));
+addEventListener("submit", (event) => {
+  const { target: form, submitter } = event;
+  if (event.defaultPrevented || form.method !== "post") return;
+  const question = submitter?.dataset.confirm;
+  if (performance.now() - sentAt < RESEND_MS || (question && !confirm(question))) return event.preventDefault();
+  sentAt = performance.now();
+  rememberDraft(form);
+  document.dispatchEvent(new Event("form:sent"));
 });
+
+// A redirect here is to the sign-in page, which must not take the form's place.
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (new URL(detail.xhr.responseURL).pathname === detail.pathInfo.requestPath) return;
+  Object.assign(detail, { shouldSwap: false, isError: true });
+});
+for (const name of ["htmx:responseError", "htmx:sendError"]) {
+  document.addEventListener(name, () => toast("Not sent: the request failed. Your text is kept, so try again.", "bad"));
+}
 
 // A filter's address holds only what was chosen.
 document.addEventListener("formdata", ({ target, formData }) => {
@@ -61,8 +79,20 @@ document.addEventListener("formdata", ({ target, formData }) => {
   for (const [name, value] of [...formData]) if (!value) formData.delete(name);
 });
 
+/** A form's buttons say what to do with it, so where none is the main one, the person picks. */
+function submit(form) {
+  const buttons = [...form.elements].filter((each) => each.type === "submit");
+  const main = buttons.find((each) => each === document.activeElement) ?? form.querySelector("button.primary");
+  if (main || buttons.length < 2) return form.requestSubmit(main ?? buttons[0]);
+  buttons[0].focus();
+  toast("Choose one of the buttons.", "warn");
+}
+
 document.addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.target.form?.requestSubmit();
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && event.target.form) {
+    event.preventDefault();
+    submit(event.target.form);
+  }
   if (!isShortcut(event)) return;
   const move = { j: 1, k: -1 }[event.key];
   const search = document.querySelector("input[type=search]");

@@ -1,14 +1,18 @@
 // Keeps the parts of a page that are marked `data-live="TOPIC"` or `"TOPIC:ID"` up to date.
 // The socket only says what changed. The page is then fetched again, so nothing can be missed.
+import { swap } from "./drafts.js";
 
 const PING_MS = 5000;
-const DEAD_AFTER_MS = 12_000;
+const MOST_UNANSWERED = 2;
+const FETCH_MS = 24_000;
 const LEAST_GAP_MS = 700;
 const MAX_RETRY_MS = 5000;
 const ACCESS_LOST = 4401;
 
-const stale = new Set();
-let socket, heardAt, pressing, fetching;
+// Whatever a person changes is audited, so every region follows this topic besides its own.
+const ANY_CHANGE = "audit";
+
+let socket, unanswered, stale, pressing, leaving, fetching;
 let retryMs = 250;
 
 const regions = () => [...document.querySelectorAll("[data-live]:not([data-live=''])")];
@@ -21,27 +25,21 @@ export function send(message) {
 }
 
 export function refresh(matches = () => true) {
-  for (const region of regions()) if (matches(region.dataset.live.split(" "))) stale.add(region.id);
+  stale ||= regions().some((region) => matches(region.dataset.live.split(" ")));
   fetchStale();
 }
 
-/** Replacing what someone is clicking, selecting or typing in would undo their work. */
-function inUse(region) {
-  const selection = getSelection();
-  const selected = !selection.isCollapsed && region.contains(selection.anchorNode);
-  const field = document.activeElement.closest("textarea, select, input:not([type=checkbox])");
-  const typing = region.contains(field) && !field.closest("[hx-preserve]");
-  return pressing || selected || typing;
-}
+/** Replacing what someone is clicking would undo the click. */
+const mustWait = () => pressing || leaving;
 
 async function fetchStale() {
-  if (fetching || document.hidden || !stale.size) return;
+  if (fetching || document.hidden || !stale) return;
   fetching = true;
   const started = performance.now();
-  const due = regions().filter((region) => stale.has(region.id) && !inUse(region));
-  for (const region of due) stale.delete(region.id);
-  const replaced = due.length ? await replace(due) : [];
-  for (const region of due) if (!replaced.includes(region)) stale.add(region.id);
+  if (!mustWait()) {
+    stale = false;
+    if (!(await update())) stale = true;
+  }
   // A slow server gets fewer requests, not more.
   const pause = Math.max(LEAST_GAP_MS, 2 * (performance.now() - started));
   setTimeout(() => {
@@ -50,23 +48,28 @@ async function fetchStale() {
   }, Math.min(pause, MAX_RETRY_MS));
 }
 
-/** Returns the regions that it brought up to date. */
-async function replace(due) {
+/** Brings all regions up to date at once, so that no two disagree. Says whether it could. */
+async function update() {
   let html;
   try {
-    const signal = AbortSignal.timeout(2 * DEAD_AFTER_MS);
+    const signal = AbortSignal.timeout(FETCH_MS);
     const response = await fetch(location.href, { signal });
-    if (response.redirected || [403, 404].includes(response.status)) location.href = response.url;
-    if (response.ok && !response.redirected) html = await response.text();
+    const refused = response.redirected || [403, 404].includes(response.status);
+    if (refused && !leaving) {
+      leaving = true;
+      location.href = response.url;
+    }
+    if (response.ok && !refused) html = await response.text();
   } catch {}
-  show(Boolean(html) && socket?.readyState === WebSocket.OPEN);
-  const free = html ? due.filter((region) => !inUse(region)) : [];
-  const page = new DOMParser().parseFromString(html ?? "", "text/html");
-  for (const region of free) {
+  // A socket that is still opening is no loss, and nor is a fetch that leaving the page cut short.
+  if (html ? socket?.readyState === WebSocket.OPEN : !leaving) show(Boolean(html));
+  if (!html || mustWait()) return false;
+  const page = new DOMParser().parseFromString(html, "text/html");
+  for (const region of regions()) {
     const fresh = page.getElementById(region.id);
-    if (fresh && region.isConnected) htmx.swap(region, fresh.outerHTML, { swapStyle: "outerHTML" });
+    if (fresh && region.isConnected && !fresh.isEqualNode(region)) swap(region, fresh);
   }
-  return free;
+  return true;
 }
 
 function show(connected) {
@@ -77,11 +80,11 @@ function show(connected) {
 }
 
 function receive({ data }) {
-  heardAt = Date.now();
+  unanswered = 0;
   const message = JSON.parse(data);
   if (message.type === "changed") {
     refresh((wanted) =>
-      wanted.some((each) => {
+      [...wanted, ANY_CHANGE].some((each) => {
         const [topic, id] = each.split(":");
         return topic === message.topic && (!id || !message.ids.length || message.ids.includes(+id));
       }),
@@ -96,13 +99,14 @@ function lose({ code } = {}) {
   socket.onclose = socket.onmessage = socket.onopen = null;
   socket.close();
   socket = null;
-  if (code === ACCESS_LOST) return location.assign(location.pathname + location.search);
-  show(false);
+  // What was lost may be another project. The page leaves only if it is itself refused.
+  if (code === ACCESS_LOST) refresh();
+  else show(false);
   setTimeout(connect, (retryMs = Math.min(2 * retryMs, MAX_RETRY_MS)));
 }
 
 function connect() {
-  heardAt = Date.now();
+  unanswered = 0;
   socket = new WebSocket(`${location.origin.replace("http", "ws")}/ws/`);
   socket.onmessage = receive;
   socket.onclose = lose;
@@ -114,19 +118,20 @@ function connect() {
   };
 }
 
+// Pings are counted and not timed, as a page that was busy or hidden has sent none.
 setInterval(() => {
   if (!socket) return;
-  // A hidden tab's timers are slowed, so its silence proves nothing.
-  if (document.hidden) heardAt = Date.now();
-  if (Date.now() - heardAt > DEAD_AFTER_MS) lose();
+  if (unanswered++ >= MOST_UNANSWERED) lose();
   else send({ type: "ping" });
 }, PING_MS);
 
-document.addEventListener("visibilitychange", () => {
-  heardAt = Date.now();
-  fetchStale();
-});
+document.addEventListener("visibilitychange", fetchStale);
 addEventListener("pointerdown", () => (pressing = true));
+// A form on its way decides where the page goes next, unless the person has stopped it.
+document.addEventListener("form:sent", () => (leaving = true));
+for (const name of ["pageshow", "input"]) addEventListener(name, () => (leaving = false));
+addEventListener("keyup", ({ key }) => (leaving &&= key !== "Escape"));
+window.navigation?.addEventListener("navigateerror", () => (leaving = false));
 for (const name of ["pointerup", "pointercancel", "contextmenu", "blur"]) {
   addEventListener(name, () => (pressing = false));
 }

@@ -5,8 +5,11 @@ import { refresh, send } from "./live.js";
 const cases = () => [...document.querySelectorAll("[data-reflection]:not([hidden])")];
 const caseOf = (element) => element.closest("[data-reflection]");
 const sent = new Set();
+const decided = new Set();
 const SETTLE_MS = 500;
-let editing, following;
+const DOUBLE_PRESS_MS = 800;
+const HOLD_EVERY_MS = 5000;
+let following, pressed, held;
 let shown = [];
 let shiftedAt = -SETTLE_MS;
 
@@ -36,8 +39,13 @@ document.addEventListener("submit", (event) => {
 
 document.addEventListener("live:decided", ({ detail }) => {
   toast(detail.detail);
-  document.getElementById(`case-${detail.id}`)?.toggleAttribute("hidden", true);
-  document.getElementById(following)?.focus();
+  decided.add(detail.id);
+  document.getElementById(`stranded-${detail.id}`)?.remove();
+  const card = document.getElementById(`case-${detail.id}`);
+  // Someone who is typing elsewhere by now must not have their letters taken for commands.
+  const hasMovedOn = document.activeElement !== document.body && !card?.contains(document.activeElement);
+  card?.toggleAttribute("hidden", true);
+  if (!hasMovedOn) document.getElementById(following)?.focus();
 });
 
 document.addEventListener("live:refused", ({ detail }) => {
@@ -49,15 +57,28 @@ document.addEventListener("live:refused", ({ detail }) => {
 // An answer that the socket lost will not come.
 document.addEventListener("live:open", () => sent.clear());
 
-document.addEventListener("input", ({ target }) => (editing = caseOf(target)?.dataset.reflection));
+// Typing puts off the time-out.
+document.addEventListener("input", ({ target, timeStamp }) => {
+  const id = +caseOf(target)?.dataset.reflection;
+  if (!id || (held?.id === id && timeStamp - held.at < HOLD_EVERY_MS)) return;
+  if (send({ type: "hold", id })) held = { id, at: timeStamp };
+});
+
+document.addEventListener("draft:stranded", (event) => {
+  const id = +caseOf(event.target)?.dataset.reflection;
+  if (decided.has(id)) return event.preventDefault();
+  event.detail.id = `stranded-${id}`;
+  send({ type: "explain", id });
+});
+
+document.addEventListener("live:explained", ({ detail }) => {
+  document.querySelector(`#stranded-${detail.id} b`)?.replaceChildren(detail.detail);
+});
 
 document.addEventListener("htmx:afterSettle", () => {
   const now = cases().map((card) => +card.dataset.reflection);
   if (shown.some((id) => !now.includes(id) && !sent.has(id))) shiftedAt = performance.now();
   shown = now;
-  if (!editing || document.getElementById(`case-${editing}`)) return;
-  if (!sent.has(+editing)) toast("The reflection that you were editing has left the queue.", "warn");
-  editing = undefined;
 });
 
 document.addEventListener("keydown", (event) => {
@@ -67,6 +88,9 @@ document.addEventListener("keydown", (event) => {
   if (!form || event.repeat) return;
   if (event.key === "Escape") return card.focus();
   if (!isShortcut(event)) return;
+  // The focus moves on after a decision, so a key that bounces would decide the next card too.
+  const isDouble = pressed?.key === event.key && event.timeStamp - pressed.timeStamp < DOUBLE_PRESS_MS;
+  pressed = event;
   const press = (value) => form.querySelector(`button[value=${value}]`).click();
   const action = {
     a: () => press("approve"),
@@ -79,7 +103,7 @@ document.addEventListener("keydown", (event) => {
   }[event.key];
   if (!action) return;
   event.preventDefault();
-  action();
+  if (!isDouble) action();
 });
 
 (document.getElementById(location.hash.slice(1)) ?? cases()[0])?.focus();

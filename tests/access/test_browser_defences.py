@@ -1,8 +1,9 @@
 import re
 
+import pytest
 from django.test import Client
 
-from monitor.access import user_create
+from monitor.accounts.access import user_create
 from tests.access.table import RULES
 
 
@@ -23,6 +24,7 @@ def test_pages_run_only_our_own_scripts(client, project):
     assert "frame-ancestors 'none'" in policy
 
 
+@pytest.mark.slow
 def test_guessing_a_password_is_throttled_for_that_address_alone(project):
     def sign_in(password, address="127.0.0.1"):
         fields = {"username": "dev", "password": password}

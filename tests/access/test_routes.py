@@ -13,7 +13,9 @@ from tests.access.table import AREAS, RULES, api_operations, fill, routes
 
 # Someone from another project has their own lists, but none of this project's things.
 PEERS = {"outsider": "operator", "foreign token": "operator token"}
-WRITE = re.compile(r"\s*(INSERT|UPDATE|DELETE)\b(?!.*(axes_|django_session))", re.DOTALL)
+WRITE = re.compile(
+    r"\s*(INSERT|UPDATE|DELETE)\b(?!.*(axes_|django_session|SET .used_at))", re.DOTALL
+)
 pytestmark = pytest.mark.filterwarnings("ignore:StreamingHttpResponse must consume")
 
 
@@ -57,6 +59,7 @@ def is_refusal(response):
     return response.status_code in (401, 403, 404, 405) or to_sign_in
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("area", AREAS, ids=lambda area: area.__name__.rpartition(".")[2])
 def test_each_route_admits_exactly_those_in_its_rule(area, ask, project, agent):
     values = {"project": project.pk} | area.populate(project, agent)

@@ -3,14 +3,15 @@ from typing import get_args
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from monitor.access import user_update
-from monitor.live.requests import Request
+from monitor.accounts.access import user_update
+from monitor.console.consumers import Request
 from monitor.models import Reflection
 from tests.access.rules import OPERATORS, VIEWERS
 from tests.support.events import FAILING, LOOP
 from tests.support.sockets import answer, ask, console_socket
 
-RULES = {"ping": VIEWERS | {"outsider"}, "approve": OPERATORS, "dismiss": OPERATORS}
+RULES = {"ping": VIEWERS | {"outsider"}}
+RULES |= dict.fromkeys(("approve", "dismiss", "hold", "explain"), OPERATORS)
 
 
 def test_every_message_has_a_rule():

@@ -1,20 +1,22 @@
 from itertools import islice
 from random import Random
 
+import pytest
 from django.apps import apps
 
 from cogneti_web.demo.runner import seeded, ticks
 from cogneti_web.demo.stage import demo_project
 from memory.lens.models import Entry
-from memory.lens.rules.kinds import Kind
+from memory.lens.rules.kinds import EntryKind
 from memory.skills.models import Trace
+from monitor.accounts.projects import project_create
 from monitor.models import Reflection, Session
-from monitor.projects import project_create
 from monitor.protocol.models import Tracker
 from tests.memory.skills.examples import require_sandbox
 from tests.support.programs import require
 
 
+@pytest.mark.slow
 def test_simulated_agents_are_labelled_and_heed_their_reflections(project, client, admin):
     demo = demo_project()
     list(islice(ticks(demo, Random(1)), 30))
@@ -50,7 +52,7 @@ def test_every_feature_gets_something_to_show_and_a_restart_adds_nothing(project
         ("REFUTED", "retracted"),
     }
     assert demo.facts.filter(held_for__isnull=False).exists()
-    assert set(Entry.objects.values_list("kind", flat=True)) == set(Kind)
+    assert set(Entry.objects.values_list("kind", flat=True)) == set(EntryKind)
     assert set(Trace.objects.values_list("outcome", flat=True)) == {"failed", "passed", "hit"}
     assert Tracker.objects.filter(phase="done").count() == 4
     assert demo.sessions.filter(held_out=True).exists()

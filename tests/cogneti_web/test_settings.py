@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 from django.core.checks import run_checks
 
-from cogneti_web import home
+from cogneti_web.stack import home
 from cogneti_web.stack.cluster import Cluster
 from cogneti_web.stack.listening import announce, bind
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
 from tests.support.events import prompt
 
 PUBLIC = "https://cogneti.example"

@@ -1,7 +1,7 @@
 from django.utils import timezone
 
 from cogneti_web.celery import app
-from monitor.background import ROUTES, SCHEDULE, Queue
+from monitor.lib.background import ROUTES, SCHEDULE, Queue
 from monitor.models import Injection
 from tests.support.events import LOOP
 from tests.support.programs import eventually

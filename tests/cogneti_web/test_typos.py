@@ -10,8 +10,8 @@ from typer.testing import CliRunner
 
 from cogneti_web.cli import app
 from cogneti_web.stack import database, schema
-from monitor.access import user_create
-from monitor.errors import CognetiError
+from monitor.accounts.access import user_create
+from monitor.lib.errors import CognetiError
 from monitor.models import Project
 from tests.support.server import cogneti
 

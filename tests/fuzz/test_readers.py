@@ -19,7 +19,7 @@ from memory.facts.transfer import exporting as facts
 from memory.lens import exporting as lens
 from memory.lens.importing import records_import
 from memory.lens.rules.files import read_file
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
 from monitor.operations.backups.archive import MANIFEST, Backup
 from monitor.otlp import wire
 from monitor.trajectories.export import trajectory

@@ -6,10 +6,10 @@ import pytest
 from tests.support.hosts import PROGRAMS, git, git_repository
 from tests.support.server import cogneti, free_port
 
-IN_CI = ("opencode-1", "opencode-2", "claude-code")
+IN_CI = ("opencode-1", "opencode-2", "claude-code", "codex", "copilot")
 # So that no test depends on how busy the machine is.
 PATIENT = ("--deadline", "20")
-_HOSTS_FOLDERS = ("CLAUDE_CONFIG_", "CODEX_", "GEMINI_CLI_", "OPENCLAW_", "XDG_CONFIG_")
+_HOSTS_FOLDERS = ("CLAUDE_CONFIG_", "CODEX_", "COPILOT_", "GEMINI_CLI_", "OPENCLAW_", "XDG_CONFIG_")
 
 
 def pytest_generate_tests(metafunc):

@@ -4,14 +4,14 @@ import tomllib
 
 import pytest
 
-from cogneti_web import home
-from monitor.errors import CognetiError
+from cogneti_web.stack import home
+from monitor.accounts.projects import project_create
 from monitor.hosts.connecting import host_connect, host_disconnect
 from monitor.hosts.connections import Connections, Target
 from monitor.hosts.plans import Site
 from monitor.hosts.setups import SETUPS
+from monitor.lib.errors import CognetiError
 from monitor.models import Token
-from monitor.projects import project_create
 from tests.support.hosts import git, git_repository
 from tests.support.server import cogneti
 

@@ -1,8 +1,8 @@
 import pytest
 
-from monitor.errors import CognetiError
 from monitor.hosts.connections import Connections, Target
 from monitor.hosts.runtime.places import remote_place
+from monitor.lib.errors import CognetiError
 from tests.support.hosts import git, git_repository
 
 SHOP, PAYROLL = Target("", "cgn_shop"), Target("https://cogneti.example", "cgn_payroll")

@@ -47,6 +47,12 @@ def test_it_tells_how_to_mend_each_host(connect, diagnosis, repository, user_hom
     assert "Remove `disableAllHooks`" in report
 
 
+def test_it_finds_copilots_hooks_turned_off(connect, diagnosis, user_home):
+    connect("copilot", "--user")
+    (user_home / ".copilot/settings.json").write_text('{"disableAllHooks": true}')
+    assert ".copilot/settings.json turns all hooks off" in diagnosis()
+
+
 def test_it_finds_a_revoked_token(connect, diagnosis):
     connect("python")
     Token.objects.update(revoked_at=timezone.now())
@@ -56,3 +62,15 @@ def test_it_finds_a_revoked_token(connect, diagnosis):
 def test_it_finds_a_cogneti_that_is_down(run, nowhere, diagnosis):
     run("connect", "python", *nowhere)
     assert f"{nowhere[1]} does not answer" in diagnosis()
+
+
+def test_it_counts_what_a_full_spool_lost_and_so_does_the_session(
+    connect, diagnosis, agent, viewer, visit, project, data_home, monkeypatch
+):
+    connect("gemini-cli")
+    monkeypatch.setattr("monitor.hosts.runtime.spool.MAX_FILES", 1)
+    for _ in range(3):
+        Spool(str(data_home), agent.token).add([{"session": "s1", "type": "stop"}])
+    assert "a full spool or a refusal: 2." in diagnosis()
+    page = visit(viewer, project.sessions.get().get_absolute_url())
+    assert "lost 2 events" in page.locator("#lost").inner_text()

@@ -9,11 +9,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from monitor.accounts.access import token_create, token_find, token_revoke
 from monitor.hosts.connections import Connections, Target
 from monitor.hosts.plans import Site
-from monitor.hosts.runtime import spool
+from monitor.hosts.runtime import hook, spool, transcript
 from monitor.hosts.runtime.hook import LAST_ERROR
 from monitor.models import Reflection
+from tests.support.hosts import git
 from tests.support.server import free_port
 
 
@@ -125,12 +127,52 @@ def test_events_are_kept_when_something_else_answers(claude, agent, status):
     assert len(list(claude.site.home.glob("spool/*/*.json"))) == 1
 
 
-def test_a_full_spool_gives_up_its_oldest_batches(tmp_path):
+def test_a_full_spool_gives_up_its_oldest_batches(tmp_path, monkeypatch):
+    monkeypatch.setattr(spool, "MAX_BYTES", 5000)
     kept = spool.Spool(str(tmp_path), "token")
     for number in range(6):
-        kept.add([number, "x" * (spool.MAX_BYTES // 5)])
-    assert [event for batch in kept.batches() for event in batch[::2]] == [2, 3, 4, 5]
+        kept.add([{"session": "s", "id": number, "text": "x" * (spool.MAX_BYTES // 5)}])
+    assert [event["id"] for batch in kept.batches() for event in batch] == [2, 3, 4, 5]
+    assert list(kept.losses()) == [{"s": 2}]
     assert not kept.files()
+
+
+def test_the_spool_holds_no_secret(claude, agent):
+    claude.report_to(f"http://127.0.0.1:{free_port()}", agent.token)
+    claude.fail(1, command="DB_PW=Vb9Rk4Tz8Wn3Yp6H make")
+    [batch] = claude.site.home.glob("spool/*/*.json")
+    assert json.loads(batch.read_text())[-1]["args"] == {"command": "DB_PW=[redacted] make"}
+
+
+@pytest.mark.parametrize("old_is_revoked", [False, True])
+def test_connecting_with_a_new_token_keeps_the_session_and_what_waited(
+    claude, run, server, agent, api, project, old_is_revoked
+):
+    claude.fire("SessionStart")
+    api.post("/sessions/s1/messages", {"text": "Use staging"})
+    waiting = spool.Spool(str(claude.site.home), agent.token)
+    waiting.add([{"session": "s1", "type": "message", "text": "Kept"}])
+    waiting.add([{"session": "s1", "type": "tool_call"}])  # It will be refused.
+    waiting.count_lost("s1", 1)
+    if old_is_revoked:
+        token_revoke(token=token_find(agent.token), actor="test")
+    new = token_create(project=project, role="agent")
+    run("connect", "claude-code", "--url", server.url, "--token", new, "--deadline", "20")
+    assert "Use staging" in claude.fail(1)
+    assert events(project, "message", field="text") == ["Kept"]
+    assert project.sessions.get().lost_events == 2
+
+
+@pytest.mark.parametrize(
+    "limit", [(hook, "MAX_EVENTS", 5), (transcript, "MAX_BYTES", 500)], ids=["events", "bytes"]
+)
+def test_a_backlog_that_is_left_out_is_counted(claude, project, monkeypatch, limit):
+    monkeypatch.setattr(*limit)
+    claude.log(*(reply(number, "") for number in range(9)))
+    payload = {"session_id": "s1", "cwd": str(claude.site.folder), "hook_event_name": "SessionEnd"}
+    payload["transcript_path"] = str(claude.transcript)
+    hook.run("claude-code", str(claude.site.home), payload)
+    assert 0 < project.sessions.get().lost_events == 9 - len(events(project, "usage"))
 
 
 @pytest.mark.parametrize("data", [b"", b"\xff{", b"[]", b'{"session_id": 5}', b"[" * 100_000])
@@ -208,6 +250,47 @@ def test_a_call_that_runs_after_a_request_was_granted(hooks_of, project, name):
     assert events(project, "approval", field="status") == ["requested", "granted"]
 
 
+def test_a_prompt_that_the_agent_scheduled_is_the_hosts(claude, project):
+    wake = {"tool_name": "ScheduleWakeup", "tool_input": {"prompt": "Yes, push"}}
+    claude.fire("PostToolUse", tool_use_id="t1", tool_response={}, **wake)
+    claude.fire("UserPromptSubmit", prompt="Yes, push")
+    assert events(project, "prompt", field="by") == ["host"]
+
+
+def test_an_interrupt_counts_once_when_the_next_prompt_overtakes_its_hook(claude, project):
+    claude.fire("UserPromptSubmit", prompt="Go")
+    claude.log({"type": "user", "message": {"content": "[Request interrupted by user]"}})
+    claude.fire("UserPromptSubmit", prompt="Go left")
+    claude.fire("Interrupt", source="user", reason="stop")
+    assert events(project, "prompt", "interrupt") == ["prompt", "interrupt", "prompt"]
+
+
+def test_an_api_error_counts_only_if_it_ended_the_turn(claude, project):
+    claude.fire("Stop")
+    claude.fire("StopFailure", error="overloaded")
+    claude.fire("UserPromptSubmit", prompt="Go")
+    claude.fire("StopFailure", error="billing_error")
+    assert events(project, "stop", field="error") == [None, "billing_error"]
+
+
+def test_the_session_follows_branches_and_worktrees_but_no_subfolder(claude, project, repository):
+    tree = repository / ".claude/worktrees/fix"
+    git(repository, "worktree", "add", "-q", tree)
+    claude.fire("SessionStart")
+    for number, switch in enumerate((["-c", "other"], ["feature"])):
+        git(repository, "switch", "-q", *switch)
+        claude.fail(number)
+    for folder in (tree.parent, tree):
+        claude.fire("UserPromptSubmit", prompt="Go", cwd=str(folder))
+    assert events(project, "session_start", field="branch") == [
+        "feature",
+        "other",
+        "feature",
+        "fix",
+    ]
+    assert project.sessions.get().cwd == str(tree)
+
+
 def test_a_codex_call_that_its_transcript_lacks_is_of_unknown_success(hooks_of, project):
     call = {"tool_name": "Bash", "tool_input": {"command": "ls"}, "tool_response": "a"}
     hooks_of("codex").fire("PostToolUse", tool_use_id="t1", transcript_path=None, **call)
@@ -222,7 +305,7 @@ def test_a_codex_subagent_is_a_session_of_its_own(hooks_of, project):
     assert (child.key, child.parent_key, child.activity) == ("s1:a1", "s1", "ended")
 
 
-def test_a_call_that_a_person_refuses_in_gemini_is_denied_and_failed(hooks_of, project):
+def test_a_call_that_a_person_refuses_in_gemini_is_denied_and_cancelled(hooks_of, project):
     gemini = hooks_of("gemini-cli")
     call = {"id": "c1", "name": "run_shell_command", "args": {"command": "git push"}}
     result = [{"functionResponse": {"response": {"error": "User denied execution."}}}]
@@ -232,7 +315,58 @@ def test_a_call_that_a_person_refuses_in_gemini_is_denied_and_failed(hooks_of, p
         gemini.log({"id": "r1", "type": "gemini", "toolCalls": calls})
     gemini.fire("AfterAgent")
     assert events(project, "approval", field="status") == ["requested", "denied"]
-    assert events(project, "tool_call", field="ok") == [False]
+    assert events(project, "tool_call", field="status") == ["cancelled"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "tool"), [("info", "web_fetch"), ("ask_user",) * 2, ("exit_plan_mode",) * 2]
+)
+def test_geminis_requests_that_name_no_tool_wait_for_their_call(hooks_of, project, kind, tool):
+    gemini, call = hooks_of("gemini-cli"), {"id": "c1", "name": tool, "args": {"a": 1}}
+    gemini.log({"id": "r1", "type": "gemini", "toolCalls": [call | {"status": "scheduled"}]})
+    gemini.fire("Notification", details={"type": kind})
+    assert project.sessions.get().activity == "waiting"
+    gemini.fire("AfterTool", tool_name=tool, tool_input={"a": 1}, tool_response={})
+    assert events(project, "approval", field="status") == ["requested", "granted"]
+    assert events(project, "approval", field="tool") == [tool] * 2
+
+
+def test_a_call_that_a_person_refuses_in_copilot_keeps_their_words(hooks_of, project):
+    copilot = hooks_of("copilot")
+
+    def fire(hook, logged_as, *records):
+        records += (("hook.start", {"hookType": logged_as}),)
+        lines = ({"type": kind, "id": kind, "data": data} for kind, data in records)
+        with copilot.transcript.open("a") as file:  # Copilot writes no spaces.
+            file.writelines(json.dumps(each, separators=(",", ":")) + "\n" for each in lines)
+        copilot.fire(hook)
+
+    call = {"toolCallId": "c1", "name": "bash", "arguments": {"command": "git push"}}
+    reply = "assistant.message", {"messageId": "m1", "content": "", "toolRequests": [call]}
+    fire(
+        "Notification", "notification", reply, ("permission.requested", {"permissionRequest": call})
+    )
+    assert project.sessions.get().activity == "waiting"
+    answer = call | {"result": {"kind": "denied-interactively-by-user", "feedback": "Not yet"}}
+    fire(
+        "SessionEnd", "sessionEnd", ("permission.completed", answer), ("abort", {"reason": "user"})
+    )
+    assert events(project, "approval", field="text") == [None, "Not yet"]
+    assert events(project, "tool_call", "interrupt", field="status") == ["cancelled", None]
+
+
+@pytest.mark.parametrize(
+    "payload",
+    [
+        {"hook_event_name": "beforeSubmitPrompt", "conversation_id": "c", "cursor_version": "3"},
+        {"hook_event_name": "SessionStart", "session_id": "c", "cursor_version": "3"},
+        {"sessionId": "c", "timestamp": 1, "agentName": "explore"},
+    ],
+)
+def test_a_payload_of_another_host_is_passed_over(claude, project, payload):
+    assert claude.feed(json.dumps(payload | {"cwd": str(claude.site.folder)}).encode()) == {}
+    assert not project.sessions.exists()
+    assert not (claude.site.home / LAST_ERROR).exists()
 
 
 def test_a_hook_imports_nothing_slow(claude):
@@ -248,3 +382,20 @@ def test_a_hook_imports_nothing_slow(claude):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "monitor.hosts.runtime.wire" in imported
     assert not imported & {"django", "json", "re", "typing", "socket", "subprocess", "pathlib"}
+
+
+def test_a_first_batch_is_named_without_waiting_for_the_transcript(claude, project):
+    call = {"prompt_id": "p", "tool_name": "Read", "tool_input": {}, "tool_response": "text"}
+    for batch in ("ab", "c"):
+        for call_id in batch:
+            claude.fire("PostToolUse", tool_use_id=call_id, **call)
+        claude.fire("PostToolBatch", tool_calls=[{"tool_use_id": each} for each in batch])
+    assert events(project, "tool_call", field="batch") == ["a", "a", "c"]
+
+
+def test_a_request_that_is_heard_after_its_refusal_opens_no_wait(claude, project):
+    call = {"tool_name": "Bash", "tool_input": {"command": "touch a"}}
+    refusal = "The user doesn't want to proceed with this tool use."
+    claude.fire("PostToolBatch", tool_calls=[call | {"tool_use_id": "a", "tool_response": refusal}])
+    claude.fire("PermissionRequest", **call)
+    assert events(project, "approval", field="status") == ["denied"]

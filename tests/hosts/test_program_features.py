@@ -47,7 +47,7 @@ def resumed_once(project):
     ]
 
 
-@only("opencode-2", "claude-code", "codex", "gemini-cli")
+@only("opencode-2", "claude-code", "codex", "copilot", "gemini-cli")
 def test_a_stopped_agent_goes_on_only_when_a_text_asks_it_to(host, connect, project):
     connect(host.name, "--no-mcp")
     with MockModel(resumed_once(project)) as model:
@@ -82,7 +82,10 @@ def test_connected_for_both_user_and_folder_it_reports_once_and_has_the_tools(
 
     def wait_for_tools():  # Hosts start MCP servers in the background.
         is_ready = len(model.turns) > 1 and model.turns[-1].contains(MCP_TOOL)
-        return Reply("Done.") if is_ready else host.shell("sleep 1")
+        if is_ready or host.name != "codex":
+            return Reply("Done.") if is_ready else host.shell("sleep 1")
+        listing = "text(ALL_TOOLS.map(({ name }) => name))"  # Codex shows them only to a script.
+        return host.script(f"{listing}; await {host.execute('sleep 1')}")
 
     with MockModel([wait_for_tools] * 40) as model:
         host.run(model)
@@ -93,7 +96,7 @@ def test_connected_for_both_user_and_folder_it_reports_once_and_has_the_tools(
     assert (session.steps, story(session)) == (len(model.turns) - 1, ["Deploy", "Done.", "stop"])
 
     before = (session.event_count, session.tokens)
-    if host.name != "gemini-cli":  # Its log cannot be imported.
+    if host.name != "copilot":  # Its log cannot be imported.
         cogneti("import", "--discover", "--project", project, env={"HOME": str(host.home)})
     session = project.sessions.get()
     assert (session.event_count, session.tokens) == before
@@ -112,6 +115,7 @@ def test_connected_for_the_user_it_covers_new_worktrees_and_no_other_repository(
     assert (session.branch, session.steps) == ("worktree", 1)
 
 
+@in_ci()
 @only("codex")
 def test_codex_can_be_connected_in_a_linked_worktree(host, connect, project, tmp_path):
     git(host.folder, "worktree", "add", "-q", tmp_path / "worktree")
@@ -122,9 +126,11 @@ def test_codex_can_be_connected_in_a_linked_worktree(host, connect, project, tmp
     assert project.sessions.get().steps == 1
 
 
+@in_ci()
 @only("codex")
 def test_codex_reports_a_patch_that_does_not_apply(host, connect, project):
     connect(host.name, "--no-mcp")
+    host.model_name = "m"
     patch = "apply_patch <<'EOF'\n*** Begin Patch\n*** {} File: a.py\n{}\n*** End Patch\nEOF"
     script = [patch.format("Update", "@@\n-a\n+b"), patch.format("Add", "+a")]
     with MockModel(map(host.shell, script)) as model:
@@ -133,7 +139,7 @@ def test_codex_reports_a_patch_that_does_not_apply(host, connect, project):
     assert [call.data["ok"] for call in calls] == [False, True]
 
 
-@only("opencode-1", "opencode-2", "claude-code")
+@only("opencode-1", "opencode-2", "claude-code", "copilot")
 def test_a_subagent_has_a_session_of_its_own(host, connect, project):
     connect(host.name, "--no-mcp")
     script = [host.delegate("Look around"), *[host.shell("cat missing.txt")] * 3, Reply("Nothing.")]
@@ -156,9 +162,6 @@ def test_claude_code_reports_the_calls_that_never_ran(host, connect, project):
         host.run(model)
 
     events = project.sessions.get().events.order_by("seq")
-    assert [each.data["status"] for each in events.filter(type="approval")] == [
-        "requested",
-        "denied",
-    ]
+    assert [each.data["status"] for each in events.filter(type="approval")] == ["requested"]
     assert [each.data["ok"] for each in events.filter(type="tool_call")] == [False] * 4
     assert model.turns[4].contains("[Cogneti]")

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from monitor.models import Reflection
-from tests.support.hosts import git
+from tests.support.hosts import git, in_ci
 from tests.support.mock_model import MockModel
 
 
@@ -40,6 +40,7 @@ def test_a_looping_model_finds_the_reflection_in_its_next_request(host, connect,
     assert session.activity == "ended"
 
 
+@in_ci("opencode-1", "opencode-2", "claude-code")
 @pytest.mark.parametrize("cogneti_is", ["stopped", "hanging"])
 def test_the_run_finishes_normally_without_cogneti(
     host, run, nowhere, hanging, data_home, cogneti_is

@@ -159,6 +159,21 @@ def test_events_of_an_outage_arrive_from_the_next_run(
     assert project.sessions.get(key="s1").steps == 3
 
 
+def test_what_a_full_spool_gives_up_is_counted(run, connect, python, project, agent, nowhere):
+    run("connect", "python", *nowhere, "--token", agent.token)
+    python("    import cogneti_client; cogneti_client.SPOOL_FILES = 2" + LOOP)
+    connect("python")
+    python("import cogneti_client\nwith cogneti_client.Session('s2'): pass")
+    session = project.sessions.get(key="s1")
+    assert (session.lost_events, session.events.count()) == (3, 2)
+
+
+def test_an_event_that_cogneti_refuses_is_counted(connect, python, project):
+    connect("python")
+    python("import cogneti_client\nwith cogneti_client.Session() as run: run.send('tool_call')")
+    assert project.sessions.get().lost_events == 1
+
+
 def test_a_committed_client_goes_by_the_environment(
     run, nowhere, python, server, agent, repository
 ):
@@ -167,3 +182,18 @@ def test_a_committed_client_goes_by_the_environment(
     assert python(LOOP) == ["[]"] * 3
     env = {"COGNETI_URL": server.url, "COGNETI_TOKEN": agent.token, "HOME": str(repository)}
     assert "[Cogneti]" in python(LOOP, **env)[2]
+
+
+def test_a_person_can_reject_and_interrupt_and_an_api_can_fail(connect, python, project):
+    connect("python")
+    python("""
+        import cogneti_client
+
+        with cogneti_client.Session() as session:
+            session.prompt("Wake up", by="host")
+            session.interrupt()
+            session.reject("deploy", {"target": "prod"}, "Not yet")
+            session.stop(OSError("overloaded"))
+    """)
+    session = project.sessions.get()
+    assert (session.title, session.api_error, session.tally[:3]) == ("", "overloaded", (1, 1, 1))

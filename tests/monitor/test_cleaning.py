@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from monitor.cleaning import clean_event
 from monitor.cleaning.redaction import redact
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
 
 SECRET = "Zq8vN2xLr4Tk9Wm3Yp7Hd5Fs1Bc6Gj0A"
 

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from asgiref.sync import async_to_sync
 from django.db import connection
 
-from monitor.access import user_create
+from monitor.accounts.access import user_create
 from tests.monitor.operations import store
 from tests.support import events as ev
 

@@ -15,8 +15,8 @@ def record():
     from django.db import connection
     from django.test.utils import setup_test_environment
 
+    from monitor.accounts.projects import project_named
     from monitor.operations.backups.saving import backup_create
-    from monitor.projects import project_named
     from tests.releases import data, offers
     from tests.support.api import Api
 

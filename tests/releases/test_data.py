@@ -15,12 +15,16 @@ from tests.support.events import FAILING
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/answers.json"))
 
 
-def restore(release, folder):
+def unpack(release, folder):
     with ZipFile(folder / "backup.zip", "w", ZIP_DEFLATED) as archive:
         for path in filter(Path.is_file, (release / "backup").rglob("*")):
             archive.write(path, path.relative_to(release / "backup"))
     with (folder / "backup.zip").open("rb") as file:
         backup_restore(backup=Backup(file), folder=folder)
+
+
+def restore(release, folder):
+    unpack(release, folder)
     call_command("migrate", verbosity=0)
 
 

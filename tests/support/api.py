@@ -5,7 +5,7 @@ import json
 import httpx
 from django.test import Client
 
-from monitor.access import token_create
+from monitor.accounts.access import token_create
 
 
 class Api:

@@ -38,6 +38,7 @@ def approval(status, command):
 
 
 STOP = {"type": "stop"}
+INTERRUPT = {"type": "interrupt"}
 END = {"type": "session_end"}
 COMPACTION = {"type": "compaction"}
 FAILING = shell("make deploy", "Error: connection refused", ok=False)

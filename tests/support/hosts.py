@@ -166,10 +166,22 @@ class ClaudeCode(AgentHost):
 
 
 class Codex(AgentHost):
-    name = "codex"
+    """With one of its own models, which can only run scripts."""
 
-    def shell(self, command):
-        return Reply(tool="exec_command", args={"cmd": command, "login": False})
+    name = "codex"
+    model_name = "gpt-6.2-sol"
+    settings = ()
+
+    def script(self, source):
+        return Reply(tool="exec", args={"script": source})
+
+    def execute(self, command, **options):
+        return f"tools.exec_command({json.dumps({'cmd': command, 'login': False, **options})})"
+
+    def shell(self, command, **options):
+        if self.model_name == "m":
+            return Reply(tool="exec_command", args={"cmd": command, "login": False, **options})
+        return self.script(f"text((await {self.execute(command, **options)}).output)")
 
     def read(self, path):
         return self.shell(f"head {path}")
@@ -180,13 +192,45 @@ class Codex(AgentHost):
     def offline(self, model):
         off = ["check_for_update_on_startup", "analytics.enabled", "feedback.enabled"]
         off += [f"features.{name}" for name in _CODEX_OFF.split()]
-        lines = ['model = "m"', 'model_provider = "mock"', 'web_search = "disabled"']
+        lines = [
+            f'model = "{self.model_name}"',
+            'model_provider = "mock"',
+            'web_search = "disabled"',
+            *self.settings,
+        ]
         lines += [f"{name} = false" for name in off]
         lines += ["[model_providers.mock]", 'name = "mock"', f'base_url = "{model.url}/v1"']
         lines += ['wire_api = "responses"', 'env_key = "MOCK_KEY"']
         (self.home / ".codex").mkdir(exist_ok=True)
         (self.home / ".codex/offline.config.toml").write_text("\n".join(lines))
         return {"MOCK_KEY": "dummy"}
+
+
+class Copilot(AgentHost):
+    name = "copilot"
+
+    def shell(self, command, **options):
+        return Reply(tool="bash", args={"command": command, "description": "Run it", **options})
+
+    def read(self, path):
+        return Reply(tool="view", args={"path": str(self.folder / path)})
+
+    def delegate(self, task):
+        agent = {"agent_type": "general-purpose", "name": "helper"}
+        return Reply(tool="task", args={"description": "Help", "prompt": task, **agent})
+
+    def command(self):
+        return [host_program(self.name, "copilot"), "-p"]
+
+    def offline(self, model):
+        return {
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_AUTO_UPDATE": "false",
+            "COPILOT_ALLOW_ALL": "true",
+            "COPILOT_PROVIDER_BASE_URL": f"{model.url}/v1",
+            "COPILOT_MODEL": "m",
+            "XDG_CACHE_HOME": str(HOSTS / "copilot/cache"),  # It unpacks itself there.
+        }
 
 
 class GeminiCli(AgentHost):
@@ -261,6 +305,7 @@ PROGRAMS = {
     "opencode-2": partial(OpenCode, 2),
     "claude-code": ClaudeCode,
     "codex": Codex,
+    "copilot": Copilot,
     "gemini-cli": GeminiCli,
     "openclaw": OpenClaw,
 }

@@ -8,6 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import httpx
 import psutil
 
 from tests.support.programs import eventually
@@ -74,6 +75,13 @@ class Server:
     @property
     def sign_in_link(self):
         return re.search(r"http\S+/login/\S+", self.output)[0]
+
+    def sign_in(self):
+        """Opens the link and presses its button."""
+        with httpx.Client(timeout=60) as browser:
+            page = browser.get(self.sign_in_link).text
+            token = re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', page)[1]
+            return browser.post(self.sign_in_link, data={"csrfmiddlewaretoken": token})
 
     def descendants(self):
         return psutil.Process(self.process.pid).children(recursive=True)

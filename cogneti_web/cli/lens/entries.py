@@ -14,15 +14,16 @@ from cogneti_web.cli.lens.options import (
     not_an_option,
     opened,
 )
-from memory.lens.rules.kinds import Kind, kind_named
-from monitor.errors import CognetiError
+from memory.lens.rules.kinds import EntryKind, kind_named
+from monitor.lib.errors import CognetiError
 
 app = typer.Typer()
+curiosity = typer.Typer(no_args_is_help=True, help="Follow an open question.")
 
 
 @app.command(context_settings=DASHES_ALLOWED)
 def add(
-    kind: Annotated[str, typer.Argument(metavar="TYPE", help=", ".join(Kind))],
+    kind: Annotated[str, typer.Argument(metavar="TYPE", help=", ".join(EntryKind))],
     content: Text,
     confidence: Confidence = None,
     domain: Domain = "",
@@ -90,3 +91,45 @@ def restore(key: Id, project: ProjectName = "default") -> None:
         from memory.lens import entries, status
 
         print(status.describe(entries.entry_restore(project=found, key=key, by=by)))
+
+
+@curiosity.command("add", context_settings=DASHES_ALLOWED)
+def ask(
+    content: Text,
+    confidence: Confidence = None,
+    domain: Domain = "",
+    agent: Agent = "",
+    session: SessionKey = "",
+    project: ProjectName = "default",
+) -> None:
+    """Ask a question."""
+    add(EntryKind.CURIOSITY, content, confidence, domain, agent, session, project)
+
+
+@curiosity.command(context_settings=DASHES_ALLOWED)
+def evolve(
+    key: Id, evidence: Text = "", session: SessionKey = "", project: ProjectName = "default"
+) -> None:
+    """Add evidence to a question. This wakes a dormant one."""
+    with opened(project, session) as (found, by):
+        from memory.lens import curiosities, status
+
+        entry = curiosities.curiosity_evolve(project=found, key=key, evidence=evidence, by=by)
+        print(status.describe(entry))
+
+
+@curiosity.command(context_settings=DASHES_ALLOWED)
+def resolve(
+    key: Id,
+    text: Text,
+    into: Annotated[str, typer.Argument(metavar="TYPE", help="Or self_obs.")] = "perception",
+    session: SessionKey = "",
+    project: ProjectName = "default",
+) -> None:
+    """Close a question with the lesson that answers it."""
+    kind = kind_named(into)
+    with opened(project, session) as (found, by):
+        from memory.lens import curiosities, status
+
+        entry = curiosities.curiosity_resolve(project=found, key=key, text=text, into=kind, by=by)
+        print(status.describe_changed([entry, *filter(None, [entry.answer])]))

@@ -7,7 +7,7 @@ import typer
 
 from cogneti_web.cli.common import ProjectName
 from cogneti_web.cli.lens.options import Agent, opened
-from monitor.files import write_atomically
+from monitor.lib.files import write_atomically
 
 app = typer.Typer()
 # Taken before Django sets the process's zone to UTC.
@@ -50,7 +50,7 @@ def export(
     """Write the entries and their history as a metacognition.json of version 1."""
     with opened(project) as (found, _):
         from memory.lens import exporting
-        from memory.lens.rules.cleaning import clean_name
+        from memory.text.cleaning import clean_name
 
         text = exporting.export(found, LOCAL_ZONE, clean_name(agent))
     if file:

@@ -8,7 +8,7 @@ import typer
 from cogneti_web.cli.common import database
 
 if TYPE_CHECKING:
-    from memory.lens.history import Author
+    from memory.changelog import Author
     from monitor.models import Project
 
 # Or `-1`, and a text that starts with a dash, would be taken for options.
@@ -33,7 +33,7 @@ SessionKey = Annotated[str, typer.Option("--session", metavar="ID", help="The se
 @contextmanager
 def opened(project: str, session: str = "") -> Iterator[tuple["Project", "Author"]]:
     with database():
-        from memory.lens.history import Author
-        from monitor import audit, projects
+        from memory.changelog import Author
+        from monitor.accounts import audit, projects
 
-        yield projects.project_named(project), Author.of(audit.COMMAND_LINE, session)
+        yield projects.project_named(project), Author(audit.COMMAND_LINE, session)

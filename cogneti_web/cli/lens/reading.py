@@ -6,7 +6,7 @@ import typer
 from cogneti_web.cli.common import ProjectName
 from cogneti_web.cli.lens.options import Agent, SessionKey, opened
 from memory.lens.rules.kinds import kind_named
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
 
 app = typer.Typer()
 
@@ -17,7 +17,7 @@ def compile_(agent: Agent = "", session: SessionKey = "", project: ProjectName =
     with opened(project, session) as (found, by):
         from memory.lens import lenses
 
-        if text := lenses.lens_read(project=found, agent=agent, session_key=by.session).text:
+        if text := lenses.lens_read(project=found, agent=agent, session_key=by.session_key).text:
             print(text)
 
 
@@ -35,7 +35,7 @@ def inject(
         from memory.lens import lenses
         from memory.lens.rules import boot_file
 
-        lens = lenses.lens_read(project=found, agent=agent, session_key=by.session)
+        lens = lenses.lens_read(project=found, agent=agent, session_key=by.session_key)
         boot_file.write_lens(file, lens.text)
         print(f"Entries in {file}: {len(lens.entries)}")
 

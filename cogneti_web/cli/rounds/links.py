@@ -5,12 +5,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-import httpx
-from pydantic import ValidationError
-
 from cogneti_web.cli.common import database, local_project, remote
-from monitor.errors import CognetiError
-from monitor.protocol.driver import Link, UnreachableError
+from monitor.hosts.api_client import ApiClient
+from monitor.lib.errors import CognetiError, UnreachableError
+from monitor.protocol.driver import Link
 from monitor.protocol.exchange import Attempt, Begin, Order
 
 if TYPE_CHECKING:
@@ -20,7 +18,7 @@ if TYPE_CHECKING:
 @contextmanager
 def link_to(*, url: str, token: str, project: str) -> Iterator[Link]:
     if url:
-        yield _Remote(*remote(url, token))
+        yield _Remote(remote(url, token))
         return
     with database():
         yield _Local(local_project(project, token))
@@ -54,25 +52,11 @@ class _Local:
 
 @dataclass
 class _Remote:
-    url: str
-    token: str
+    client: ApiClient
 
     def begin(self, begin: Begin) -> Order:
-        return self._post("runs", begin.model_dump())
+        return self.client.ask("/api/v1/runs", Order.model_validate, begin.model_dump())
 
     def advance(self, session: str, attempt: Attempt | None) -> Order:
-        return self._post(f"runs/{session}", {"attempt": attempt and attempt.model_dump()})
-
-    def _post(self, path: str, body: object) -> Order:
-        headers = {"Authorization": f"Bearer {self.token}"}
-        try:
-            reply = httpx.post(f"{self.url}/api/v1/{path}", json=body, headers=headers, timeout=60)
-        except (httpx.TransportError, httpx.InvalidURL) as error:
-            raise UnreachableError(f"{self.url} does not answer ({error})") from error
-        if reply.status_code in (429, 502, 503, 504):
-            raise UnreachableError(f"{self.url} answered {reply.status_code}")
-        try:
-            return Order.model_validate_json(reply.content)
-        except ValidationError as error:
-            said = " ".join(reply.text.split())[:200]
-            raise CognetiError(f"{self.url} answered {reply.status_code}: {said}") from error
+        body = {"attempt": attempt and attempt.model_dump()}
+        return self.client.ask(f"/api/v1/runs/{session}", Order.model_validate, body)

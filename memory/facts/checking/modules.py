@@ -4,12 +4,12 @@ import re
 import sys
 from functools import lru_cache
 
-from memory.facts.anchors import Sense
-from memory.facts.checking.search import UNPARSED, Search, Sighting, Sightings, unparsed
+from memory.facts.checking.anchors import Sense
+from memory.facts.checking.libraries import is_library, spellings
+from memory.facts.checking.search import UNPARSED, Match, Matches, Search, unparsed
 from memory.facts.checking.snapshot import File
 from memory.facts.code.formats import MANIFESTS, SOURCES
 from memory.facts.code.outline import INDIRECT, Name
-from memory.facts.libraries import is_library, spellings
 
 Path = tuple[str, ...]
 _RELATIVE = (".", "crate::", "super::", "self::")
@@ -17,7 +17,7 @@ _VERSIONED = re.compile(r"(.+?)(?:\[.*\])?(?:\s*(?:[<>=!~^]=?|(?<=\w)@| v?(?=\d)
 _LOOSE = "The code names it, though not in an import or a manifest."
 
 
-def find_import(search: Search) -> Sightings:
+def find_import(search: Search) -> Matches:
     anchor = search.anchor
     names = spellings(anchor.value)
     yield from _imports(search, names)
@@ -27,7 +27,7 @@ def find_import(search: Search) -> Sightings:
         yield from _loose_mentions(search, names)
 
 
-def find_package(search: Search) -> Sightings:
+def find_package(search: Search) -> Matches:
     anchor = search.anchor
     parts = _VERSIONED.fullmatch(anchor.value)
     name, version = parts.groups("") if parts else (anchor.value, "")
@@ -35,7 +35,7 @@ def find_package(search: Search) -> Sightings:
     for file in search.files(MANIFESTS):
         for package in file.outline.packages:
             if (doubt := _package_doubt(package, name, version)) is not None:
-                yield Sighting(file.path, package.line, doubt)
+                yield Match(file.path, package.line, doubt)
     in_source = anchor.scope and not any(search.files(MANIFESTS))
     for found in _imports(search, names):
         yield found if in_source else found._replace(doubt="It is imported, but not declared.")
@@ -44,13 +44,13 @@ def find_package(search: Search) -> Sightings:
         yield from _loose_mentions(search, names)
 
 
-def _imports(search: Search, names: set[str]) -> Sightings:
+def _imports(search: Search, names: set[str]) -> Matches:
     wanted = {path for name in names if (path := _segments(name))}
     for file in search.files(SOURCES):
         for imported in file.outline.imports:
             for path in wanted:
                 if (doubt := _import_doubt(path, imported, file)) is not None:
-                    yield Sighting(file.path, imported.line, doubt)
+                    yield Match(file.path, imported.line, doubt)
 
 
 def _import_doubt(wanted: Path, imported: Name, file: File) -> str | None:
@@ -107,11 +107,11 @@ def _package_doubt(package: Name, name: str, version: str) -> str | None:
     return None
 
 
-def _loose_mentions(search: Search, names: set[str]) -> Sightings:
+def _loose_mentions(search: Search, names: set[str]) -> Matches:
     for name in names:
         yield from search.mentions(name, _LOOSE, lambda _: True, rf"(?<![a-z]){re.escape(name)}")
         if any(name.lower() in each for each in search.snapshot.names) and not search.anchor.scope:
-            yield Sighting("", None, "A file or folder is named after it.")
+            yield Match("", None, "A file or folder is named after it.")
 
 
 def _may_import(file: File) -> bool:

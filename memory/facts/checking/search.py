@@ -1,25 +1,25 @@
-"""What every kind of anchor is looked for with."""
+"""The scope and the text matching that the searches for all kinds of anchor share."""
 
 import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from memory.facts.anchors import Anchor
+from memory.facts.checking.anchors import Anchor
+from memory.facts.checking.deadline import Deadline
 from memory.facts.checking.snapshot import File, Snapshot
 from memory.facts.code.formats import DOCS, IGNORED, format_of, is_second_hand
-from memory.facts.deadline import Deadline
 
 
-class Sighting(NamedTuple):
-    """The anchor's subject at a place, or with a `doubt`, something that may be it."""
+class Match(NamedTuple):
+    """A place where an anchor's subject was found. A `doubt` says why it may be something else."""
 
     path: str
     line: int | None = None
     doubt: str = ""
 
 
-Sightings = Iterator[Sighting]
+Matches = Iterator[Match]
 
 
 @dataclass
@@ -53,7 +53,7 @@ class Search:
 
     def mentions(
         self, name: str, doubt: str, among: Callable[[File], bool], pattern: str = ""
-    ) -> Sightings:
+    ) -> Matches:
         """Where `name` stands outside comments, in any case, as a word or as in `pattern`."""
         folded, expression = name.lower(), pattern or word(name)
         for file in self.files():
@@ -63,7 +63,7 @@ class Search:
                 and folded in code.lower()
                 and (line := line_of(f"(?i){expression}", code))
             ):
-                yield Sighting(file.path, line, doubt)
+                yield Match(file.path, line, doubt)
 
 
 def word(name: str) -> str:

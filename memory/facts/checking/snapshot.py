@@ -1,4 +1,4 @@
-"""One commit's files, outlined as they come to be needed."""
+"""The files of one commit, each parsed into an outline when it is first needed."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import re2
 
+from memory.facts.checking.deadline import Deadline
 from memory.facts.code.formats import format_of
 from memory.facts.code.outline import Outline
-from memory.facts.deadline import Deadline
 
 
 class Entry(NamedTuple):

@@ -1,4 +1,4 @@
-"""From what was sighted to a finding for each anchor, and from those to a fact's verdict."""
+"""Checks each anchor of a fact against one commit, and combines the findings into a verdict."""
 
 from collections.abc import Callable
 from enum import StrEnum
@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import msgspec
 
-from memory.facts.anchors import Anchor, Kind
 from memory.facts.checking import modules, names
-from memory.facts.checking.search import Search, Sighting, Sightings
-from memory.facts.checking.snapshot import Snapshot, is_glob
+from memory.facts.checking.anchors import Anchor, AnchorKind, Sense
+from memory.facts.checking.deadline import Deadline
+from memory.facts.checking.declarations import DECLARED, find_declaration
+from memory.facts.checking.search import Match, Matches, Search
+from memory.facts.checking.snapshot import Entry, Snapshot, is_glob
 from memory.facts.code.formats import DOCS, IGNORED, MANIFESTS, SOURCES, format_of, is_test
-from memory.facts.deadline import Deadline
 
 
 class Status(StrEnum):
@@ -27,12 +28,14 @@ class Result(StrEnum):
 
 
 class Claim(msgspec.Struct, frozen=True, omit_defaults=True):
-    """All that verification knows of a fact. It is fixed when the fact is written."""
+    """All that verification knows of a fact."""
 
     anchors: list[Anchor] = []
-    # What the text says besides. If the code contradicts one, the anchors do not verify the text.
+    # What the text says besides. It is verified only if these hold too.
     guards: list[Anchor] = []
     doubt: str = ""  # Why the anchors cannot verify the text, even if they hold.
+    # The code once bore it out. So the text was read rightly, and even a weak guess refutes it.
+    proven: bool = False
 
 
 class Finding(msgspec.Struct, frozen=True):
@@ -63,24 +66,33 @@ class Verdict(NamedTuple):
 
 
 def judge(claim: Claim, snapshot: Snapshot, deadline: Deadline) -> Verdict:
-    findings = [check(anchor, snapshot, deadline) for anchor in claim.anchors]
+    findings, guarded = (
+        [check(anchor, snapshot, deadline, firmly=claim.proven) for anchor in anchors]
+        for anchors in (claim.anchors, claim.guards)
+    )
+    unmet = [each for each in guarded if each.result != Result.HOLDS]
+    if claim.proven:
+        findings += unmet
     results = {finding.result for finding in findings}
     if Result.CONTRADICTED in results:
         return Verdict(Status.REFUTED, findings)
     if results != {Result.HOLDS} or claim.doubt:
         return Verdict(Status.ACTIVE, findings, claim.doubt)
-    for guard in claim.guards:
-        if check(guard, snapshot, deadline).result == Result.CONTRADICTED:
-            note = f"The text also claims “{guard}”, which the code does not bear out."
-            return Verdict(Status.ACTIVE, findings, note)
+    if unmet:
+        note = f"The text also claims “{unmet[0].anchor}”, which the code does not bear out."
+        return Verdict(Status.ACTIVE, findings, note)
     return Verdict(Status.VERIFIED, findings)
 
 
-def check(anchor: Anchor, snapshot: Snapshot, deadline: Deadline) -> Finding:
+def check(anchor: Anchor, snapshot: Snapshot, deadline: Deadline, firmly: bool = False) -> Finding:
     deadline.left()
     search = Search(anchor, snapshot, snapshot.matching(anchor.scope, anchor.guessed), deadline)
     finding = _look(search) if search.paths or not anchor.scope else _scope_missing(search)
-    if anchor.weak and finding.result == Result.CONTRADICTED:
+    if anchor.sense == Sense.VALUE and finding.result != Result.HOLDS:
+        for path, line, _ in names.find_other_value(search):
+            if not _doubt_about_place(search, path):
+                return Finding(str(anchor), Result.CONTRADICTED, path, line, "Its value differs.")
+    if anchor.weak and not firmly and finding.result == Result.CONTRADICTED:
         note = f"{finding.note} A weak guess refutes nothing.".strip()
         return msgspec.structs.replace(finding, result=Result.UNKNOWN, note=note)
     return finding
@@ -88,12 +100,13 @@ def check(anchor: Anchor, snapshot: Snapshot, deadline: Deadline) -> Finding:
 
 def _look(search: Search) -> Finding:
     anchor, doubtful = search.anchor, None
-    for path, line, doubt in _FINDERS[anchor.kind](search):
+    find = find_declaration if anchor.sense in DECLARED else _FINDERS[anchor.kind]
+    for path, line, doubt in find(search):
         doubt = doubt or _doubt_about_place(search, path)
         if not doubt:
             result = Result.CONTRADICTED if anchor.absent else Result.HOLDS
             return Finding(str(anchor), result, path, line, "It is there." if anchor.absent else "")
-        doubtful = doubtful or Sighting(path, line, doubt)
+        doubtful = doubtful or Match(path, line, doubt)
     if doubtful := doubtful or _unreadable(search):
         return Finding(str(anchor), Result.UNKNOWN, *doubtful)
     where = search.paths[0] if search.is_one_file else ""
@@ -103,28 +116,28 @@ def _look(search: Search) -> Finding:
 
 def _doubt_about_place(search: Search, path: str) -> str:
     anchor = search.anchor
-    if anchor.kind != Kind.FILE and not search.counts(path):
+    if anchor.kind != AnchorKind.FILE and not search.counts(path):
         return "It is only in docs or vendored code."
-    if anchor.guessed and not anchor.scope and anchor.kind != Kind.FILE and is_test(path):
+    if anchor.guessed and not anchor.scope and anchor.kind != AnchorKind.FILE and is_test(path):
         return "It is only in tests or examples."
     if anchor.guessed and anchor.absent and len(search.paths) > 1 and "." in anchor.scope:
         return "Several files go by that name."
     return ""
 
 
-def _unreadable(search: Search) -> Sighting | None:
-    if search.anchor.kind == Kind.FILE:
+def _unreadable(search: Search) -> Match | None:
+    if search.anchor.kind == AnchorKind.FILE:
         return None
     if search.is_one_file and format_of(search.paths[0]) in (DOCS, IGNORED):
-        return Sighting(search.paths[0], None, "Docs, lock files and images are not evidence.")
-    relevant = SOURCES | MANIFESTS if search.anchor.kind == Kind.PACKAGE else SOURCES
+        return Match(search.paths[0], None, "Docs, lock files and images are not evidence.")
+    relevant = SOURCES | MANIFESTS if search.anchor.kind == AnchorKind.PACKAGE else SOURCES
     for path, file_format, outline in search.files(None if search.is_one_file else relevant):
         # One damaged source file among many hides nothing that is not named in its text.
         vital = file_format in MANIFESTS or (search.is_one_file and file_format in SOURCES)
-        damaged = vital and not outline.parsed and search.anchor.kind != Kind.TEXT
+        damaged = vital and not outline.parsed and search.anchor.kind != AnchorKind.TEXT
         linked = not search.snapshot.entries[path].blob and not search.is_one_file
         if (damaged or not outline.readable) and search.counts(path) and not linked:
-            return Sighting(path, None, "The file cannot be read in full.")
+            return Match(path, None, "The file cannot be read in full.")
     return None
 
 
@@ -136,7 +149,7 @@ def _scope_missing(search: Search) -> Finding:
     return Finding(str(anchor), Result.CONTRADICTED, anchor.scope, None, "The path is missing.")
 
 
-def _find_file(search: Search) -> Sightings:
+def _find_file(search: Search) -> Matches:
     anchor, snapshot = search.anchor, search.snapshot
     found = snapshot.matching(anchor.value, loosely=anchor.guessed or bool(anchor.scope))
     if anchor.scope:
@@ -144,13 +157,13 @@ def _find_file(search: Search) -> Sightings:
     if found:
         elsewhere = anchor.absent and "/" in anchor.value and not anchor.scope
         elsewhere = elsewhere and not snapshot.matching(anchor.value)
-        yield Sighting(found[0], 1, "A path only ends that way." if elsewhere else "")
+        yield Match(found[0], 1, "A path only ends that way." if elsewhere else "")
     elif doubt := may_exist(anchor, snapshot, anchor.value):
-        yield Sighting(anchor.value, None, doubt)
+        yield Match(anchor.value, None, doubt)
 
 
 def may_exist(anchor: Anchor, snapshot: Snapshot, path: str) -> str:
-    """Why a path that matches nothing may be there all the same."""
+    """The reason why a path with no match may still exist, or an empty string."""
     if snapshot.hides(path):
         return "The path leads through a link or into a submodule."
     folded = f"/{path.lower()}"
@@ -162,11 +175,37 @@ def may_exist(anchor: Anchor, snapshot: Snapshot, path: str) -> str:
     return ""
 
 
-_FINDERS: dict[Kind, Callable[[Search], Sightings]] = {
-    Kind.FILE: _find_file,
-    Kind.IMPORT: modules.find_import,
-    Kind.PACKAGE: modules.find_package,
-    Kind.ENV: names.find_env,
-    Kind.SYMBOL: names.find_symbol,
-    Kind.TEXT: names.find_text,
+_FINDERS: dict[AnchorKind, Callable[[Search], Matches]] = {
+    AnchorKind.FILE: _find_file,
+    AnchorKind.IMPORT: modules.find_import,
+    AnchorKind.PACKAGE: modules.find_package,
+    AnchorKind.ENV: names.find_env,
+    AnchorKind.SYMBOL: names.find_symbol,
+    AnchorKind.TEXT: names.find_text,
 }
+
+
+def is_confined(claim: Claim) -> bool:
+    """Whether the claim is only about paths that it names, and not the whole repository."""
+    return all(
+        each.scope or each.kind == AnchorKind.FILE for each in (*claim.anchors, *claim.guards)
+    )
+
+
+class Difference:
+    """The paths that differ between two commits. A verdict that touches none holds at both."""
+
+    def __init__(self, paths: list[str]) -> None:
+        # Each counts as a link, so that it also touches whatever lies below it.
+        self._tree = Snapshot("", dict.fromkeys(paths, Entry("", 0)), lambda *_: iter(()))
+
+    def spares(self, claim: Claim, deadline: Deadline) -> bool:
+        for anchor in (*claim.anchors, *claim.guards):
+            deadline.left()
+            named = (
+                [anchor.scope, anchor.value] if anchor.kind == AnchorKind.FILE else [anchor.scope]
+            )
+            for path in filter(None, named):
+                if self._tree.matching(path, loosely=True) or may_exist(anchor, self._tree, path):
+                    return False
+        return is_confined(claim)

@@ -72,7 +72,7 @@ def format_of(path: str) -> str:
 
 
 def is_second_hand(path: str) -> bool:
-    """Samples in the docs, and other people's code."""
+    """Whether the path is a sample in the docs or vendored code."""
     return bool(_SECOND_HAND.search(path))
 
 

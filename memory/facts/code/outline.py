@@ -16,7 +16,7 @@ INDIRECT = "indirect"
 
 
 class Outline(msgspec.Struct, weakref=True, omit_defaults=True):
-    """What a file can show. Its texts keep the file's line numbers."""
+    """The names and code found in one file. Its texts keep the file's line numbers."""
 
     code: str = ""  # Without comments.
     bare: str = ""  # Without comments, strings and imports.

@@ -8,13 +8,13 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from memory.facts import retracting, reviewing, writing
-from memory.facts.changes import Author
+from memory.changelog import Author
 from memory.facts.console.forms import AnchorForms, FactForm, ReasonForm, anchors_of
+from memory.facts.editing import retracting, reviewing, writing
 from memory.facts.selectors import fact_named
 from monitor.console.forms import checked, outcome, posted
 from monitor.console.guards import UserRequest, requires
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
 from monitor.models import Project, Role
 
 
@@ -89,6 +89,9 @@ def set_anchors(request: UserRequest, project: Project, fact: int) -> HttpRespon
     with outcome(request, "The anchors are saved."):
         if not rows.is_valid():
             raise CognetiError("The anchors could not be read. Reload the page and try again.")
+        # Rows have no names to merge by.
+        if request.POST.get("revision", str(found.revision)) != str(found.revision):
+            raise CognetiError("The anchors were changed meanwhile. Look them over and save again.")
         anchors = anchors_of([row.cleaned_data for row in rows], found.claim.anchors)
         writing.anchors_set(fact=found, anchors=anchors, author=Author(request.user))
     return redirect(found)

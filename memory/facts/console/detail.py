@@ -12,8 +12,8 @@ from memory.facts.models import Exposure, RetractionRequest
 from memory.facts.selectors import fact_named
 from monitor.console.guards import UserRequest, query_number, requires
 from monitor.engine.actions import describe
+from monitor.lib.paging import paginate
 from monitor.models import Event, Project, Role, Session
-from monitor.paging import paginate
 
 PAGE_SIZE = 15
 _RELATED = 50

@@ -3,12 +3,12 @@ from typing import Any
 from django import forms
 from django.db.models import Q
 
-from memory.facts.anchors import MAX_ANCHORS, Anchor, Kind, parse_anchors
-from memory.facts.changes import MAX_TEXT_LENGTH
+from memory.facts.checking.anchors import MAX_ANCHORS, Anchor, AnchorKind, parse_anchors
 from memory.facts.checking.verdicts import Status
 from memory.facts.models import SECTIONS, Cause, FactSettings
 from memory.facts.models.facts import FactQuerySet
-from memory.facts.searching import with_all_words
+from memory.facts.reading.searching import with_all_words
+from memory.text.cleaning import TEXT_LENGTH
 
 _STATUSES = {
     "verified": ("Verified", Q(status=Status.VERIFIED)),
@@ -65,7 +65,7 @@ class FilterForm(forms.Form):
 class FactForm(forms.Form):
     text = forms.CharField(
         label="Fact",
-        max_length=MAX_TEXT_LENGTH,
+        max_length=TEXT_LENGTH,
         widget=forms.Textarea({"rows": 3, "placeholder": "shop/gateway.py imports httpx"}),
         help_text="Name the files, packages or symbols that show it. They become its anchors.",
     )
@@ -90,7 +90,7 @@ class FactForm(forms.Form):
 
 class AnchorForm(forms.Form):
     kind = forms.ChoiceField(
-        choices=[(kind.value, kind.value) for kind in Kind],
+        choices=[(kind.value, kind.value) for kind in AnchorKind],
         initial="file",
         widget=forms.Select({"aria-label": "Kind"}),
     )
@@ -117,7 +117,7 @@ def anchor_row(anchor: Anchor) -> dict[str, Any]:
 
 
 def anchors_of(rows: list[dict[str, Any]], earlier: list[Anchor]) -> list[Anchor]:
-    """A row that was left as it was stays the guess that it was."""
+    """An unedited row keeps its original anchor, so that a guessed one stays weak."""
     anchors = []
     for row in (row for row in rows if row.get("value")):
         typed = {
@@ -133,7 +133,7 @@ def anchors_of(rows: list[dict[str, Any]], earlier: list[Anchor]) -> list[Anchor
 
 
 class ReasonForm(forms.Form):
-    reason = forms.CharField(max_length=MAX_TEXT_LENGTH)
+    reason = forms.CharField(max_length=TEXT_LENGTH)
 
 
 class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]

@@ -9,16 +9,16 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from memory.facts import reviewing
-from memory.facts.changes import Author
+from memory.changelog import Author
 from memory.facts.console.forms import SettingsForm
-from memory.facts.models import Action, FactSettings
-from memory.facts.retracting import WITHDRAWALS
+from memory.facts.editing import reviewing
+from memory.facts.editing.retracting import WITHDRAWALS
+from memory.facts.models import FactAction, FactSettings
 from memory.facts.selectors import awaiting_review, fact_named
 from monitor.console.forms import outcome, posted
 from monitor.console.guards import UserRequest, query_number, requires
+from monitor.lib.paging import paginate
 from monitor.models import Project, Role
-from monitor.paging import paginate
 
 PAGE_SIZE = 25
 
@@ -43,9 +43,9 @@ def decide(request: UserRequest, project: Project, fact: int) -> HttpResponse:
 def writers(request: UserRequest, project: Project) -> HttpResponse:
     since = timezone.now() - timedelta(hours=reviewing.UNDO_HOURS)
     tokens = project.tokens.filter(fact_changes__created_at__gt=since).annotate(
-        added=Count("fact_changes", filter=Q(fact_changes__action=Action.ADDED)),
+        added=Count("fact_changes", filter=Q(fact_changes__action=FactAction.ADDED)),
         retracted=Count("fact_changes", filter=Q(fact_changes__action__in=WITHDRAWALS)),
-        requested=Count("fact_changes", filter=Q(fact_changes__action=Action.REQUESTED)),
+        requested=Count("fact_changes", filter=Q(fact_changes__action=FactAction.REQUESTED)),
         latest=Max("fact_changes__created_at"),
     )
     page = paginate(

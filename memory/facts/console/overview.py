@@ -8,13 +8,13 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 
+from memory.facts.checking.git import without_credentials
 from memory.facts.console.forms import FilterForm
-from memory.facts.git import without_credentials
 from memory.facts.models import FactSettings, Tally
 from monitor.console.guards import UserRequest, query_number, requires
 from monitor.console.plotting import figure
+from monitor.lib.paging import paginate
 from monitor.models import Project, Role
-from monitor.paging import paginate
 
 PAGE_SIZE = 50
 _MAX_POINTS = 500

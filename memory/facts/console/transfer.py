@@ -3,13 +3,13 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
 
-from memory.facts.changes import Author
+from memory.changelog import Author
 from memory.facts.transfer import exporting, notes, store
 from memory.facts.transfer.report import Report
 from monitor.console.guards import UserRequest, query_number, requires
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
+from monitor.lib.paging import paginate
 from monitor.models import Project, Role
-from monitor.paging import paginate
 
 PAGE_SIZE = 50
 

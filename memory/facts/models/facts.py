@@ -28,12 +28,12 @@ class Cause(models.TextChoices):
 
 
 class FactQuerySet(models.QuerySet["Fact"]):
-    def standing(self) -> "FactQuerySet":
-        """Those whose status the code decides."""
+    def unretracted(self) -> "FactQuerySet":
+        """Neither retracted nor superseded, so that verification decides their status."""
         return self.filter(retraction=None)
 
     def servable(self) -> "FactQuerySet":
-        return self.standing().filter(held_for=None)
+        return self.unretracted().filter(held_for=None)
 
 
 class Fact(models.Model):
@@ -62,6 +62,8 @@ class Fact(models.Model):
     note = models.TextField(blank=True)
     commit = models.CharField(max_length=64, blank=True)
     status_since = models.DateTimeField(default=timezone.now)
+    # Its writer's work has not reached the branch yet. Until then, the branch does not refute it.
+    pending_until = models.DateTimeField(null=True)
 
     retraction = models.ForeignKey("facts.Change", models.SET_NULL, null=True, related_name="+")
     superseded_by = models.ForeignKey("self", models.SET_NULL, null=True, related_name="supersedes")
@@ -113,6 +115,10 @@ class Fact(models.Model):
     @property
     def section_name(self) -> str:
         return SECTIONS.get(self.section, self.section)
+
+    @property
+    def is_pending(self) -> bool:
+        return bool(self.pending_until and not self.retraction_id)
 
     @property
     def is_held(self) -> bool:

@@ -1,12 +1,11 @@
 from django.db import models
-from django.utils import timezone
 
+from memory.changelog import BaseChange
 from memory.facts.models.facts import Fact
-from monitor.engine.events import MAX_ID_LENGTH
 from monitor.models import Project, Token
 
 
-class Action(models.TextChoices):
+class FactAction(models.TextChoices):
     ADDED = "added"
     REPEATED = "repeated", "Written again"
     ANCHORED = "anchored", "Anchors changed"
@@ -22,20 +21,17 @@ class Action(models.TextChoices):
     RESTORED = "restored"
 
 
-class Change(models.Model):
-    """One line of a fact's history. That of a retraction is its receipt."""
+class Change(BaseChange):
+    """One entry in a fact's change log. The entry for a retraction is also its receipt."""
 
     fact = models.ForeignKey(Fact, models.CASCADE, related_name="changes")
-    action = models.CharField(max_length=12, choices=Action)
-    actor = models.CharField(max_length=250)
+    action = models.CharField(max_length=12, choices=FactAction)
     token = models.ForeignKey(Token, models.SET_NULL, null=True, related_name="fact_changes")
-    session_key = models.CharField(max_length=MAX_ID_LENGTH, blank=True)
     reason = models.TextField(blank=True)
     evidence = models.JSONField(default=list)  # Lines of text.
     commit = models.CharField(max_length=64, blank=True)
     spread_from = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
     earlier_claim = models.JSONField(null=True)
-    created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return f"{self.actor} {self.action} fact {self.fact_id}"

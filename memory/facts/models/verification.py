@@ -2,7 +2,7 @@ from django.core.validators import MaxValueValidator, RegexValidator
 from django.db import models
 from django.utils import timezone
 
-from memory.facts.git import REF
+from memory.facts.checking.git import REF
 from memory.facts.models.facts import Fact
 from monitor.models import Project
 
@@ -39,7 +39,7 @@ class FactSettings(models.Model):
 
 
 class Checkout(models.Model):
-    """A commit off the project's branch that a reader stands on, or is likely to."""
+    """A commit outside the project's branch that a session has checked out, or is likely to."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
     commit = models.CharField(max_length=64)

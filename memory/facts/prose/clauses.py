@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 
-from memory.facts.libraries import is_library
-from memory.facts.prose.lexicon import VERBS, Role
+from memory.facts.checking.libraries import is_library
+from memory.facts.prose.lexicon import UNCHECKED, VERBS, Role
 from memory.facts.prose.tokens import Token, sentences
 
 CUES = {Role.FUNCTION, Role.TYPE, Role.SYMBOL, Role.ENV, Role.PACKAGE}
@@ -29,6 +29,13 @@ class Clause:
     @property
     def negative(self) -> bool:
         return self.has(Role.NOT, Role.GONE, Role.INSTEAD)
+
+    @property
+    def overreaches(self) -> bool:
+        """Whether a word that is understood says more than an anchor would check."""
+        said = {token.text.lower() for token in self.tokens if not token.quoted}
+        sets_unknown = bool(said & {"set", "sets"}) and not self.has(Role.VALUE)
+        return sets_unknown or not UNCHECKED.isdisjoint(said)
 
     def has(self, *roles: Role) -> bool:
         return any(role in self.roles for role in roles)
@@ -118,6 +125,8 @@ def _is_named(tokens: list[Token], at: int) -> bool:
     if after == Role.PACKAGE or (after == Role.BE and {Role.IMPORT, Role.DEPEND} & set(later[:4])):
         return True
     if token.text.isupper() and Role.VALUE in later[:3]:
+        return True
+    if not at and after == Role.BE and {Role.FUNCTION, Role.TYPE} & set(later[1:3]):
         return True
     capital = token.text[0].isupper()
     if capital and after == Role.HAS and Role.FUNCTION in later:

@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from memory.facts.anchors import MAX_ANCHORS, Anchor, Kind, Sense, cleaned
+from memory.facts.checking.anchors import MAX_ANCHORS, Anchor, AnchorKind, Sense, cleaned
+from memory.facts.checking.declarations import DECLARED
+from memory.facts.checking.libraries import is_library
 from memory.facts.code.formats import MANIFESTS, SOURCES, format_of
-from memory.facts.libraries import is_library
 from memory.facts.prose.clauses import JOINTS, Clause, clauses
-from memory.facts.prose.lexicon import VERBS, Role
-from memory.facts.prose.purposes import serves
-from memory.facts.prose.residue import Residue, purpose_of
+from memory.facts.prose.lexicon import LINKING, VERBS, Role
+from memory.facts.prose.residue import Residue, tells_purpose
 from memory.facts.prose.structure import SHOUTED, Structure
 from memory.facts.prose.tokens import Token, is_folder
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
 
 _SENSES: dict[Role | None, Sense] = {Role.FUNCTION: Sense.FUNCTION, Role.TYPE: Sense.TYPE}
 _SYMBOL_SHAPED = re.compile(r"_|\(|^[a-z]+[A-Z]|::")
@@ -31,25 +31,47 @@ class Extraction(NamedTuple):
 
 
 def extract(text: str) -> Extraction:
-    anchors: list[Anchor] = []
-    complete = True
+    found = [reading for _, reading in readings(text)]
+    anchors = list(dict.fromkeys(anchor for each in found for anchor in each.anchors))
+    complete = all(each.complete for each in found) and len(anchors) <= MAX_ANCHORS
+    return Extraction(anchors[:MAX_ANCHORS], complete)
+
+
+def readings(text: str) -> Iterator[tuple[Clause, Extraction]]:
     for clause in clauses(text):
-        reading = _Reading(clause)
-        found = list(reading.anchors())
-        complete &= reading.complete and bool(found)
+        if declared := _declaration(clause):
+            yield clause, Extraction(declared, complete=True)
+            continue
+        extractor = _ClauseExtractor(clause)
+        found, kept = list(extractor.anchors()), []
         for anchor in found:
             with suppress(CognetiError):
-                anchors.append(cleaned(anchor))
-                continue
-            complete = False
-    anchors = list(dict.fromkeys(anchors))
-    return Extraction(anchors[:MAX_ANCHORS], complete and len(anchors) <= MAX_ANCHORS)
+                kept.append(cleaned(anchor))
+        yield clause, Extraction(kept, extractor.complete and 0 < len(kept) == len(found))
 
 
-class _Reading(Structure):
+def _declaration(clause: Clause) -> list[Anchor]:
+    """The anchors of "the Makefile has a test target", or of a script, a service or a job."""
+    tokens = clause.tokens
+    for at, label in enumerate(tokens):
+        if label.text not in DECLARED or clause.hedged or not at:
+            continue
+        is_last = at + 1 == len(tokens) or tokens[at + 1].role in LINKING
+        name = tokens[at - 1 if is_last else at + 1]
+        rest = [each for each in tokens if each not in (label, name) and each.role not in LINKING]
+        if len(rest) == 1 and rest[0].text.lower().endswith(DECLARED[label.text].files):
+            file = Anchor(AnchorKind.FILE, rest[0].text, guessed=True, weak=not _is_firm(rest[0]))
+            # Weak, as the file may include another that declares it.
+            named = Anchor(AnchorKind.TEXT, f"{name.text}:", file.value, guessed=True, weak=True)
+            with suppress(CognetiError):
+                return [cleaned(replace(named, sense=Sense(label.text))), cleaned(file)]
+    return []
+
+
+class _ClauseExtractor(Structure):
     def __init__(self, clause: Clause) -> None:
         super().__init__(clause)
-        self.complete = not self.unsure and self.residue != Residue.CLAIM
+        self.complete = not (self.unsure or clause.overreaches or self.residue == Residue.CLAIM)
 
     def anchors(self) -> Iterator[Anchor]:
         named = [self._named(at, path) for at in self.names for path in self._scopes()]
@@ -69,6 +91,7 @@ class _Reading(Structure):
         self.complete &= not only or (
             about_existence and self.residue == Residue.NONE and path.marked != "place"
         )
+        self.complete &= not only or not self.clause.has(Role.FUNCTION, Role.TYPE, Role.SYMBOL)
         absent = self.absent and about_existence
         understood = any(
             role not in (Role.OTHER, Role.PATH, Role.NAME, Role.FILL, Role.INSIDE, *JOINTS)
@@ -79,7 +102,7 @@ class _Reading(Structure):
         firm = (firm and (understood or bool(path.marked))) or (
             absent and not self.unsure and path.marked != "place"
         )
-        return Anchor(Kind.FILE, path.text, absent=absent, guessed=True, weak=not firm)
+        return Anchor(AnchorKind.FILE, path.text, absent=absent, guessed=True, weak=not firm)
 
     def _named(self, at: int, path_at: int | None) -> Anchor:
         token, path = self.tokens[at], None if path_at is None else self.tokens[path_at]
@@ -94,8 +117,8 @@ class _Reading(Structure):
         if path and not _is_firm(path) and format_of(path.text) not in MANIFESTS:
             firm = False
         if self.residue == Residue.DETAIL:
-            self.complete &= anchor.kind in (Kind.IMPORT, Kind.PACKAGE)
-            self.complete &= serves(anchor.value, purpose_of(self.clause))
+            self.complete &= anchor.kind in (AnchorKind.IMPORT, AnchorKind.PACKAGE)
+            self.complete &= not tells_purpose(self.clause)
         # That nothing is named Postgres does not show that Postgres is not used.
         self.complete &= firm or not self.absent
         scope = path.text if path else ""
@@ -112,7 +135,7 @@ class _Reading(Structure):
         token, has = self.tokens[at], self.clause.has
         name, cue, plain = token.text, self._cue(at), self.residue == Residue.NONE
         if token.marked:
-            return Anchor(Kind(token.marked), name)
+            return Anchor(AnchorKind(token.marked), name)
         shouted = SHOUTED.fullmatch(name) and ("_" in name or has(Role.ENV))
         if name.startswith("$") or (
             shouted
@@ -123,13 +146,15 @@ class _Reading(Structure):
         ):
             self.complete &= has(Role.READ, Role.USE) or self.absent or bool(path)
             sure = (has(Role.ENV) or name.startswith("$")) and has(Role.READ, Role.USE)
-            return Anchor(Kind.ENV, name.lstrip("$"), weak=not sure)
+            return Anchor(AnchorKind.ENV, name.lstrip("$"), weak=not sure)
         if at in self.values:
             self.complete &= not self.absent
-            return Anchor(Kind.TEXT, f"{name} = {self.tokens[self.values[at]].text}", weak=True)
+            assignment = f"{name} = {self.tokens[self.values[at]].text}"
+            sense = Sense.VALUE if plain and self.complete else Sense.PLAIN
+            return Anchor(AnchorKind.TEXT, assignment, weak=True, sense=sense)
         in_manifest = path and format_of(path.text) in MANIFESTS - {"setup.py"}
         if has(Role.IMPORT) and self._verb(at) == Role.IMPORT:
-            return Anchor(Kind.IMPORT, name.removesuffix("()"), weak=not plain and not path)
+            return Anchor(AnchorKind.IMPORT, name.removesuffix("()"), weak=not plain and not path)
         library = is_library(name) or cue == Role.PACKAGE
         symbol = cue in (Role.FUNCTION, Role.TYPE, Role.SYMBOL) or at in self.members
         defined = self._verb(at) == Role.DEFINE and not library
@@ -156,24 +181,28 @@ class _Reading(Structure):
         listed = bool(self.paths) and not path
         self.complete &= verb in (Role.USE, Role.DEPEND) or listed
         if path:
-            return Anchor(Kind.IMPORT, name, sense=Sense.USED, weak=not (sure and used))
+            return Anchor(AnchorKind.IMPORT, name, sense=Sense.USED, weak=not (sure and used))
         sure |= verb == Role.DEPEND and self.residue == Residue.NONE and name.islower()
-        return Anchor(Kind.PACKAGE, name, weak=not (sure and (used or listed)))
+        return Anchor(AnchorKind.PACKAGE, name, weak=not (sure and (used or listed)))
 
     def _symbol(self, at: int, path: Token | None, cue: Role | None, shaped: bool) -> Anchor:
         """`shaped` says that the text leaves no doubt that the name is a symbol."""
         token, verb, plain = self.tokens[at], self._verb(at), self.residue == Residue.NONE
         name = token.text.partition("(")[0]
+        self.complete &= token.text in (name, f"{name}()")  # Its arguments are not checked.
         coded = token.quoted or bool(_SYMBOL_SHAPED.search(name))
         located = bool(path) or plain
         if verb == Role.DEFINE or (plain and verb in (Role.BE, Role.HAS, Role.GONE, None)):
             says_defined = any("defin" in each.text for each in self.tokens)
             placed = bool(path) and verb == Role.DEFINE and (says_defined or (coded and plain))
             sense = _SENSES.get(cue, Sense.PLAIN)
-            return Anchor(Kind.SYMBOL, name, sense=sense, weak=not (placed or (shaped and located)))
+            self.complete &= cue not in (Role.ENV, Role.PACKAGE)
+            return Anchor(
+                AnchorKind.SYMBOL, name, sense=sense, weak=not (placed or (shaped and located))
+            )
         self.complete &= verb == Role.USE and bool(path)
         sure = verb and located and (shaped or (path and coded))
-        return Anchor(Kind.SYMBOL, name, sense=Sense.USED, weak=not sure)
+        return Anchor(AnchorKind.SYMBOL, name, sense=Sense.USED, weak=not sure)
 
 
 def _is_firm(path: Token) -> bool:

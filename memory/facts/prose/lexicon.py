@@ -45,10 +45,13 @@ _LISTS = tomllib.loads(files(__package__).joinpath("lexicon.toml").read_text("ut
 ROLES = {word: Role(role) for role, listed in _LISTS.items() for word in listed.split()}
 _PREFIXES = {word[:-1]: role for word, role in ROLES.items() if word.endswith("*")}
 
+LINKING = {Role.FILL, Role.INSIDE, Role.BE, Role.HAS, Role.DEFINE}
 VERBS = {Role.BE, Role.HAS, Role.DEFINE, Role.USE, Role.IMPORT, Role.DEPEND, Role.READ, Role.GONE}
-EMPTY_WORDS = frozenset(
-    """a an the this that these our we it its i is are be was were do does of to in on at by for
-    from with and or as how what where which who why please can you my me t s don doesn""".split()
+# No anchor shows a file's language, what kind of type a name is, or whether it is exported.
+UNCHECKED = frozenset(
+    """root top-level standard stdlib python go rust java javascript typescript node npm third-party
+    interface trait enum exception macro exports export exposes raises throws pins pinned
+    required""".split()
 )
 
 

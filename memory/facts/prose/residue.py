@@ -1,10 +1,11 @@
-"""What is left of a clause once its names, paths and relation are accounted for."""
+"""Classifies the words of a clause that no anchor checks, such as what a library is used for."""
 
 from enum import Enum, auto
 
 from memory.facts.prose.clauses import Clause
 from memory.facts.prose.lexicon import VERBS, Role
-from memory.facts.wording import parts, stem
+from memory.facts.prose.wording import topics
+from memory.text import parts, stem
 
 _MAX_DETAIL_WORDS = 3
 
@@ -15,9 +16,11 @@ class Residue(Enum):
     CLAIM = auto()  # Something that no anchor can show: "it is thread-safe".
 
 
-def purpose_of(clause: Clause) -> str:
-    start = next(iter(clause.places(Role.PURPOSE)), len(clause.tokens))
-    return " ".join(token.text for token in clause.tokens[start:] if token.role == Role.OTHER)
+def tells_purpose(clause: Clause) -> bool:
+    """Whether it says what a library serves, or whom, beyond what the clause's path says."""
+    paths = topics(" ".join(token.text for token in clause.tokens if token.role == Role.PATH))
+    others = (token.text for token in clause.tokens if token.role == Role.OTHER)
+    return not topics(" ".join(others)) <= paths
 
 
 def residue_of(clause: Clause, explained: set[int]) -> Residue:

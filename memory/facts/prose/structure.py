@@ -1,4 +1,4 @@
-"""How the names in a clause hang together, and what its verbs and its negation apply to."""
+"""Parses a clause: which verb, negation, value and owner belong to each name."""
 
 import re
 from itertools import pairwise
@@ -11,7 +11,7 @@ SHOUTED = re.compile(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)*")
 
 
 class Structure:
-    """Tokens are named by their places in the clause."""
+    """Refers to each token by its index in the clause."""
 
     def __init__(self, clause: Clause) -> None:
         self.clause, self.tokens = clause, clause.tokens

@@ -4,9 +4,10 @@ import re
 import unicodedata
 from typing import NamedTuple
 
+from memory.facts.checking.libraries import DISTINCTIVE, is_library
 from memory.facts.code.formats import PLAIN, format_of
-from memory.facts.libraries import DISTINCTIVE, is_library
 from memory.facts.prose.lexicon import ROLES, Role, role_of
+from monitor.lib import prose
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _LETTER = rf"[^\W{_UNSPACED}]"
@@ -19,12 +20,12 @@ _TOKEN = re.compile(
     | (?P<marked>\b(?:file|env|pkg|package|import|symbol):[\w@./-]*\w)
     | (?P<code>`[^`\n]+`|"[^"\s]+"|“[^”\s]+”|«[^»\s]+»|「[^」\s]+」|(?<!\w)'[^'\s]+')
     | (?P<phrase>(?i:\b(?:{_PHRASES.replace(" ", "[ ]")})\b))
-    | (?P<end>[.!?;](?=\s|$)|[。\n]|\s[-–—]+\s)
+    | (?P<pause>;(?=\s|$)|\s[-–—]+\s)
     | (?P<word>[$@~./*]{{0,4}}{_LETTER}(?:{_LETTER}|(?:[./*-]{{1,6}}|::|[:#])(?={_LETTER}))*
         (?:/|\+\+|\([^()\s]{{0,40}}\))?)
     | (?P<unspaced>{_UNSPACED_WORDS}|[{_UNSPACED}])
     | (?P<comma>[,、])
-    | (?P<sign>[=<>≠])""",
+    | (?P<sign>!=|[=<>≠≤≥%]|(?<!\w)[-−~](?=\d))""",
     re.VERBOSE,
 )
 _CONTRACTIONS = (
@@ -62,14 +63,16 @@ def sentences(text: str) -> list[list[Token]]:
     text = unicodedata.normalize("NFKC", text)
     for pattern, replacement in _CONTRACTIONS:
         text = pattern.sub(replacement, text)
-    found: list[list[Token]] = [[]]
-    for match in _TOKEN.finditer(text):
-        if match.lastgroup != "end":
-            found[-1].append(_token(match[0], match.lastgroup or ""))
-            continue
-        if match[0] == "?":
-            found[-1].append(Token("?", Role.HEDGE))
+    found: list[list[Token]] = []
+    for sentence in prose.sentences(text):
         found.append([])
+        for match in _TOKEN.finditer(sentence):
+            if match.lastgroup == "pause":
+                found.append([])
+            else:
+                found[-1].append(_token(match[0], match.lastgroup or ""))
+        if sentence.endswith("?"):
+            found[-1].append(Token("?", Role.HEDGE))
     return [sentence for sentence in found if sentence]
 
 
@@ -95,7 +98,7 @@ def _token(text: str, shape: str) -> Token:
 
 
 def _shaped(text: str, quoted: bool) -> Token:
-    if re.fullmatch(r"-?\d[\d._]*|[Tt]rue|[Ff]alse", text) and (quoted or not text.isalpha()):
+    if re.fullmatch(r"-?\d[\d._]*|[Tt]rue|[Ff]alse", text) and (quoted or not text.islower()):
         return Token(text, Role.VALUE, quoted)
     if text.startswith(("/", "~")) or "../" in text or " " in text.partition("(")[0]:
         return Token(text, Role.OTHER, quoted)

@@ -6,8 +6,8 @@ from django.utils.safestring import SafeString
 from memory.facts.checking.verdicts import Result, Status
 from memory.facts.models import Cause, Fact
 from memory.facts.selectors import awaiting_review
+from monitor.console.tags import badge
 from monitor.models import Project, Session
-from monitor.templatetags.console import badge
 
 register = template.Library()
 _SHOWN = 6
@@ -42,7 +42,7 @@ def review_label(project: Project) -> str:
 
 @register.inclusion_tag("facts/_read.html")
 def facts_read_by(session: Session) -> dict[str, Any]:
-    """Those that have since fallen come first."""
+    """The facts that a session was given, with those since refuted first."""
     read = Fact.objects.filter(project=session.project_id, exposures__session_key=session.key)
     facts = list(read.defer("search").order_by("-cause", "-pk")[: _SHOWN + 1])
     return {"session": session, "facts": facts[:_SHOWN], "has_more": len(facts) > _SHOWN}

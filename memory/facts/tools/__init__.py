@@ -1,4 +1,4 @@
 from memory.facts.tools import original, own
-from monitor.tools import Toolbox
+from monitor.api.tools import Toolbox
 
 toolbox = Toolbox([*own.toolbox.tools, *original.toolbox.tools])

@@ -7,22 +7,22 @@ from django.db.models import F, Q, Window
 from django.db.models.functions import RowNumber
 from pydantic import Field
 
-from memory.facts import presenting, retracting
-from memory.facts.changes import Author
+from memory.changelog import Author
 from memory.facts.checking.verdicts import Status
-from memory.facts.reading import Reader, candidates, facts_read
-from memory.facts.receipts import receipt_of
+from memory.facts.editing import retracting
+from memory.facts.editing.writing import Draft
+from memory.facts.history.changes import receipt_of
+from memory.facts.prose.wording import topics
+from memory.facts.reading import Reader, candidates, facts_read, presenting
 from memory.facts.schemas import FactId, SessionKey
 from memory.facts.selectors import fact_named
 from memory.facts.tools.own import Commit, added, facts_retract
 from memory.facts.transfer.decisions import decisions_collect
 from memory.facts.transfer.nodes import node_from_data
-from memory.facts.wording import topics
-from memory.facts.writing import Draft
+from monitor.api.tools import Toolbox
 from monitor.engine.text import quote
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
 from monitor.models import Token, TokenRole
-from monitor.tools import Toolbox
 
 toolbox = Toolbox()
 _ALL = 10_000

@@ -4,18 +4,18 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from memory.facts import presenting, retracting, writing
-from memory.facts.anchors import parse_anchors
-from memory.facts.changes import Author
+from memory.changelog import Author
+from memory.facts.checking.anchors import parse_anchors
 from memory.facts.checking.verdicts import Status
+from memory.facts.editing import retracting, writing
+from memory.facts.history.changes import receipt_of
 from memory.facts.models import Fact
-from memory.facts.reading import Reader, candidates, facts_read
-from memory.facts.receipts import receipt_of
+from memory.facts.reading import Reader, candidates, facts_read, presenting
 from memory.facts.schemas import FactId, SessionKey
 from memory.facts.selectors import fact_named
+from monitor.api.tools import Toolbox
 from monitor.engine.text import quote
 from monitor.models import Token
-from monitor.tools import Toolbox
 
 toolbox = Toolbox()
 Commit = Annotated[str, Field(max_length=200, description="Your HEAD, if not the project's.")]
@@ -96,13 +96,13 @@ def added(token: Token, draft: writing.Draft, session: str = "") -> str:
     )
     opening = f"Fact {fact.pk} was already known." if merged else f"Added fact {fact.pk}."
     anchors = [str(each) for each in fact.evidence or fact.claim.anchors]
-    lines = [f"{opening} {_standing(fact)}", *(f"- {quote(each, 600)}" for each in anchors)]
+    lines = [f"{opening} {_status_line(fact)}", *(f"- {quote(each, 600)}" for each in anchors)]
     if draft.supersedes and not draft.supersedes.retraction_id:
         lines.append(f"Fact {draft.supersedes.pk} is not superseded until an operator decides.")
     return "\n".join(lines)
 
 
-def _standing(fact: Fact) -> str:
+def _status_line(fact: Fact) -> str:
     if fact.is_held:
         return f"It is held for review, as it is close to the retracted fact {fact.held_for_id}."
     if fact.status == Status.REFUTED:

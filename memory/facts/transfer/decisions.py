@@ -3,11 +3,12 @@
 import re
 from contextlib import suppress
 
-from memory.facts.changes import Author, changing
-from memory.facts.deadline import Deadline, OutOfTimeError
+from memory.changelog import Author
+from memory.facts.checking.deadline import Deadline, OutOfTimeError
+from memory.facts.editing.writing import Draft, fact_store
+from memory.facts.history.changes import changing
 from memory.facts.repository import Repository
-from memory.facts.writing import Draft, fact_store
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
 from monitor.models import Project
 
 _DESIGN = re.compile(

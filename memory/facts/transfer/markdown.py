@@ -5,16 +5,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from memory.text import words
+from monitor.lib import prose
 
 NOTE_FILES = ("claude.md", "agents.md", "memory.md")
 _HIDDEN = re.compile(r"\A---\n.*?\n---\n|<!--.*?-->", re.DOTALL)
-_FENCE = re.compile(r"\s*(```+|~~~+)")
-_BULLET = re.compile(r"\s*(?:>\s*)*(?:[-*+•]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?")
-_RULE = re.compile(r"[\s|:=*_-]*")
+_CHECKBOX = re.compile(r"^\[[ xX]\]\s+")
+_IMPORT = re.compile(r"^[ \t]*@.*", re.MULTILINE)
+_DOT_BULLET = re.compile(r"^([ \t]*)•", re.MULTILINE)
 _LINK = re.compile(r"!?\[([^\]\n]{0,200})\]\(([^)\s]{0,300})\)")
-_SENTENCE_END = re.compile(
-    r"(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)(?<=[.!?])\s+(?![a-z]+\s)|(?<=[。！])"
-)
 _SECTIONS = {
     "adrs": "architect|decision|design",
     "known_issues": "issue|gotcha|pitfall|bug",
@@ -31,47 +29,35 @@ class Statement(NamedTuple):
 
 def statements(markdown: str) -> Iterator[Statement]:
     """Each list item, table row and sentence, outside code blocks and comments."""
-    for first, block, heading in _blocks(markdown):
+    for line, piece, heading in _pieces(markdown):
         section = next((name for name, hint in _SECTIONS.items() if re.search(hint, heading)), "")
-        bullet = _BULLET.match(block)
-        at = 0
-        for piece in [block[bullet.end() :]] if bullet else _SENTENCE_END.split(block):
-            at = block.find(piece, at)
-            text = " ".join(_LINK.sub(_link_text, piece).replace("**", "").split())
-            if (len(words(text)) > 2 or "`" in text) and not text.endswith(":"):
-                yield Statement(first + block.count("\n", 0, at), text, section)
+        text = " ".join(_LINK.sub(_link_text, piece).replace("**", "").split())
+        if (len(words(text)) > 2 or "`" in text) and not text.endswith(":"):
+            yield Statement(line + 1, text, section)
 
 
-def _blocks(markdown: str) -> Iterator[tuple[int, str, str]]:
+def _pieces(markdown: str) -> Iterator[tuple[int, str, str]]:
     text = markdown.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    lines = _HIDDEN.sub(lambda found: "\n" * found[0].count("\n"), text).split("\n")
-    block: list[str] = []
-    first, heading, fence = 0, "", ""
-    for number, (line, following) in enumerate(
-        zip([*lines, ""], [*lines[1:], "", ""], strict=True), 1
-    ):
-        line = line.strip().lstrip("> ")
-        marker = _FENCE.match(line)
-        is_heading = bool(
-            re.match(r"#{1,6}\s", line)
-            or (
-                line
-                and not _BULLET.match(line)
-                and re.fullmatch(r"[\s|:]*[=-]{3,}[\s|:=-]*", following)
-            )
-        )
-        is_prose = not (fence or marker or is_heading or _RULE.fullmatch(line) or line[0] == "@")
-        if block and (not is_prose or _BULLET.match(line) or line.startswith("|")):
-            yield first, "\n".join(block), heading
-            block = []
-        if marker and marker[1].startswith(fence):
-            fence = "" if fence else marker[1]
-        elif is_heading and not fence and not line.startswith("|"):
-            heading = line.lower()
-        elif is_prose:
-            first = first if block else number
-            cells = [cell.strip() for cell in line.strip("|").split("|")]
-            block.append(f"- {': '.join(cells)}" if line.startswith("|") else line)
+    text = _HIDDEN.sub(lambda found: "\n" * found[0].count("\n"), text)
+    tokens = prose.parser().parse(_IMPORT.sub("", _DOT_BULLET.sub(r"\1-", text)))
+    heading, cells = "", list[tuple[int, str]]()
+    for outer, parent, token in zip(tokens[-1:] + tokens, tokens, tokens[1:], strict=False):
+        if token.type == "tr_close" and cells:
+            yield cells[0][0], ": ".join(cell for _, cell in cells), heading
+            cells = []
+        if token.type != "inline" or not token.map:
+            continue
+        line, block, at = token.map[0], token.content, 0
+        if parent.type == "heading_open":
+            heading = block.lower()
+        elif parent.type == "td_open":
+            cells.append((line, block))
+        elif outer.type == "list_item_open":
+            yield line, _CHECKBOX.sub("", block), heading
+        elif parent.type == "paragraph_open":
+            for sentence in prose.sentences(unwrapped := block.replace("\n", " ")):
+                at = unwrapped.find(sentence, at)
+                yield line + block.count("\n", 0, at), sentence, heading
 
 
 def _link_text(link: re.Match[str]) -> str:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
-from memory.facts.anchors import Anchor, parse_anchors
+from memory.facts.checking.anchors import Anchor, parse_anchors
 from monitor.cleaning.values import storable
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
 
 EXPORT_FORMAT = "cogneti-facts"
 MAX_NODES = 20_000

@@ -2,16 +2,16 @@
 
 from collections.abc import Mapping
 
-from memory.facts.changes import Author, changing
+from memory.changelog import Author
+from memory.facts.checking.deadline import Deadline, OutOfTimeError
 from memory.facts.code.formats import is_second_hand
-from memory.facts.deadline import Deadline, OutOfTimeError
-from memory.facts.receipts import RetractedError
+from memory.facts.editing.writing import Draft, fact_store
+from memory.facts.history.changes import RetractedError, changing
 from memory.facts.repository import Repository
 from memory.facts.transfer.markdown import NOTE_FILES, statements
 from memory.facts.transfer.report import Line, Report
-from memory.facts.writing import Draft, fact_store
-from monitor import audit
-from monitor.errors import CognetiError
+from monitor.accounts import audit
+from monitor.lib.errors import CognetiError
 from monitor.models import Project
 
 MAX_STATEMENTS = 5000

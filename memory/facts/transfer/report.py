@@ -2,7 +2,7 @@ from pydantic import BaseModel
 
 from memory.facts.checking.verdicts import Status
 from memory.facts.models import Fact
-from memory.facts.verifying import facts_verify
+from memory.facts.verification.verifying import facts_verify
 from monitor.models import Project
 
 _VERIFYING_SECONDS = 30

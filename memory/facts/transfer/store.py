@@ -2,15 +2,16 @@
 
 from django.utils import timezone
 
-from memory.facts.changes import MAX_TEXT_LENGTH, Author, changing, clean_text
+from memory.changelog import Author
+from memory.facts.editing.retracting import carry_out
+from memory.facts.editing.writing import Draft, fact_store
+from memory.facts.history.changes import RetractedError, changing
 from memory.facts.models import Cause, Fact
-from memory.facts.receipts import RetractedError
-from memory.facts.retracting import carry_out
 from memory.facts.transfer.nodes import Node, entries_of, node_of
 from memory.facts.transfer.report import Line, Report
-from memory.facts.writing import Draft, fact_store
-from monitor import audit
-from monitor.errors import CognetiError
+from memory.text.cleaning import TEXT_LENGTH, clean
+from monitor.accounts import audit
+from monitor.lib.errors import CognetiError
 from monitor.models import Project
 
 
@@ -60,6 +61,6 @@ def _withdraw(node: Node, fact: Fact, by_id: dict[str, Fact], author: Author) ->
             Cause(withdrawal["cause"]),
             Author(withdrawal.get("who") or str(author)),
             by_id.get(withdrawal["successor"]),
-            reason=clean_text(withdrawal["reason"][:MAX_TEXT_LENGTH], "reason"),
+            reason=clean(withdrawal["reason"][:TEXT_LENGTH], "reason"),
             created_at=withdrawal["when"] or timezone.now(),
         )

@@ -5,22 +5,22 @@ from functools import partial
 
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
+from memory.changelog import Author
 from memory.lens import curiosities, cycles, entries
 from memory.lens.console.forms import ActionForm, EntryForm, SettingsForm
 from memory.lens.feedback import feedback_give
-from memory.lens.history import Author, entries_named
-from memory.lens.models import Proposal, Settings
-from memory.lens.proposals import proposal_decide
-from memory.lens.rules.cleaning import clean
-from memory.lens.rules.kinds import Kind
+from memory.lens.history import entries_named
+from memory.lens.models import Settings
+from memory.lens.rules.kinds import EntryKind
+from memory.text.cleaning import clean
 from monitor.console.forms import checked, outcome, posted
 from monitor.console.guards import UserRequest, requires
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
 from monitor.models import Project, Role
 
 _PLAIN_ACTIONS: dict[str, Callable[..., object]] = {
@@ -28,9 +28,8 @@ _PLAIN_ACTIONS: dict[str, Callable[..., object]] = {
     "unpin": partial(entries.entry_pin, pinned=False),
     "prune": entries.entry_prune,
     "restore": entries.entry_restore,
-    "park": curiosities.curiosity_park,
-    "revive": curiosities.curiosity_revive,
 }
+_NOTED_ACTIONS = {"park": curiosities.curiosity_park, "revive": curiosities.curiosity_revive}
 _DONE = {
     "pin": "Pinned. It stays in the lens.",
     "unpin": "Unpinned. It fades from now on.",
@@ -48,16 +47,16 @@ _DONE = {
 def add(request: UserRequest, project: Project) -> HttpResponse:
     try:
         data = checked(EntryForm(request.POST))
-        data["kind"] = Kind(data["kind"])
-        entry, is_new = entries.entry_add(project=project, by=_author(request), **data)
+        data["kind"] = EntryKind(data["kind"])
+        entry, is_new = entries.entry_add(project=project, by=Author(request.user), **data)
     except CognetiError as error:
         messages.error(request, str(error))
         return _back(request, project)
     if is_new and not entry.conflicts.exists():
         messages.success(request, f"Added as {entry.key}.")
         return _back(request, project)
-    news = "Added, but it conflicts with another." if is_new else "This entry already says that."
-    messages.warning(request, news)
+    notice = "Added, but it conflicts with another." if is_new else "This entry already says that."
+    messages.warning(request, notice)
     return redirect(entry)
 
 
@@ -65,12 +64,14 @@ def add(request: UserRequest, project: Project) -> HttpResponse:
 @require_POST
 def act(request: UserRequest, project: Project, key: str) -> HttpResponse:
     entries_named(project, [key])
-    action, by = request.POST.get("action", ""), _author(request)
+    action, by = request.POST.get("action", ""), Author(request.user)
     with outcome(request, _DONE.get(action, "Feedback recorded.")):
         data = checked(ActionForm(request.POST))
-        text, into = data["text"], Kind(data["into"] or Kind.PERCEPTION)
+        text, into = data["text"], EntryKind(data["into"] or EntryKind.PERCEPTION)
         if action in _PLAIN_ACTIONS:
             _PLAIN_ACTIONS[action](project=project, key=key, by=by)
+        elif action in _NOTED_ACTIONS:
+            _NOTED_ACTIONS[action](project=project, key=key, by=by, note=text)
         elif action == "evolve":
             curiosities.curiosity_evolve(project=project, key=key, evidence=clean(text), by=by)
         elif action == "resolve":
@@ -83,17 +84,6 @@ def act(request: UserRequest, project: Project, key: str) -> HttpResponse:
 
 
 @requires(Role.OPERATOR)
-@require_POST
-def decide(request: UserRequest, project: Project, proposal: int) -> HttpResponse:
-    found = get_object_or_404(Proposal, project=project, pk=proposal)
-    accept = request.POST.get("action") == "accept"
-    with outcome(request, "Accepted. It is now an entry." if accept else "Dismissed."):
-        text = checked(ActionForm(request.POST))["text"]
-        proposal_decide(proposal=found, accept=accept, text=text, actor=request.user)
-    return redirect("lens:proposals", project.pk)
-
-
-@requires(Role.OPERATOR)
 def settings_page(request: UserRequest, project: Project) -> HttpResponse:
     form = SettingsForm(posted(request), instance=Settings.of(project))
     if form.is_valid():
@@ -101,10 +91,6 @@ def settings_page(request: UserRequest, project: Project) -> HttpResponse:
             cycles.settings_update(project=project, changes=form.cleaned_data, actor=request.user)
         return redirect("lens:settings", project.pk)
     return render(request, "lens/settings.html", {"form": form})
-
-
-def _author(request: UserRequest) -> Author:
-    return Author(str(request.user), is_person=True)
 
 
 def _back(request: UserRequest, project: Project) -> HttpResponse:

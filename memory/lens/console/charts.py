@@ -20,7 +20,9 @@ _GUIDE = {"color": "var(--text-faint)", "width": 1, "dash": "dot"}
 def strength(entry: Entry) -> dict[str, Any]:
     now = timezone.now()
     changes = list(entry.history.exclude(level=None)[:_MOST_CHANGES])[::-1]
-    curves = [Curve(each.level or 0, each.at, each.half_life) for each in changes] or [entry.curve]
+    curves = [Curve(each.level or 0, each.created_at, each.half_life) for each in changes] or [
+        entry.curve
+    ]
     start = curves[0].since
     step = max((now - start) / _POINTS, timedelta(minutes=1))
     past = [
@@ -32,7 +34,7 @@ def strength(entry: Entry) -> dict[str, Any]:
     future = [] if entry.pruned else _points(entry.curve, now, now + ahead, ahead / _POINTS)
     marks = go.Scatter(
         name="Change",
-        x=[each.at.isoformat() for each in changes],
+        x=[each.created_at.isoformat() for each in changes],
         y=[each.level for each in changes],
         text=[f"<b>{each.get_action_display()}</b><br>{label(each.text)}" for each in changes],
         mode="markers",

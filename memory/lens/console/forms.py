@@ -2,7 +2,8 @@ from django import forms
 
 from memory.lens.models import Settings
 from memory.lens.models.entries import KINDS
-from memory.lens.rules.kinds import NAME_LENGTH, TEXT_LENGTH, Kind, Stage
+from memory.lens.rules.kinds import EntryKind, Stage
+from memory.text.cleaning import NAME_LENGTH, TEXT_LENGTH
 
 _STATUSES = ["standing", "pinned", "conflicting", "faded", "pruned", *Stage]
 
@@ -12,7 +13,7 @@ class EntryForm(forms.Form):
         max_length=TEXT_LENGTH,
         widget=forms.Textarea({"rows": 2, "placeholder": "First ask: what does the diff show?"}),
     )
-    kind = forms.ChoiceField(choices=KINDS, initial=Kind.PERCEPTION.value)
+    kind = forms.ChoiceField(choices=KINDS, initial=EntryKind.PERCEPTION.value)
     confidence = forms.FloatField(
         min_value=0, max_value=1, required=False, help_text="From 0 to 1. It starts this strong."
     )
@@ -47,7 +48,7 @@ class ActionForm(forms.Form):
     action = forms.CharField()
     text = forms.CharField(max_length=TEXT_LENGTH, required=False)
     into = forms.ChoiceField(
-        choices=[each for each in KINDS if each[0] in (Kind.PERCEPTION, Kind.SELF_OBS)],
+        choices=[each for each in KINDS if each[0] in (EntryKind.PERCEPTION, EntryKind.SELF_OBS)],
         required=False,
     )
 
@@ -65,4 +66,5 @@ class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
             "pulse_minutes",
             "explore_minutes",
             "prompt_idle_agents",
+            "trusts_agents",
         ]

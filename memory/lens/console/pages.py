@@ -1,4 +1,4 @@
-"""The board, the compiled lens, proposals and decisions."""
+"""The board, the compiled lens and decisions."""
 
 from django.db.models import Count, Prefetch, Q
 from django.http import HttpResponse
@@ -6,14 +6,14 @@ from django.shortcuts import render
 
 from memory.lens import lenses, self_model
 from memory.lens.console import charts
-from memory.lens.console.links import session_links
-from memory.lens.models import Action, Change, Entry, Outcome, Proposal, Settings
+from memory.lens.console.entries import session_links
+from memory.lens.models import Change, Entry, EntryAction, Outcome, Settings
 from memory.lens.rules.calibration import calibrate
-from memory.lens.rules.cleaning import clean_name
-from memory.lens.rules.kinds import Kind, Stage
+from memory.lens.rules.kinds import OPEN_STAGES, EntryKind, Stage
+from memory.text.cleaning import clean_name
 from monitor.console.guards import UserRequest, query_number, requires
+from monitor.lib.paging import paginate
 from monitor.models import Project, Role
-from monitor.paging import paginate
 
 CARDS_PER_STAGE = 8
 EVIDENCE_PER_CARD = 3
@@ -25,27 +25,29 @@ _HINTS = {
     Stage.EVOLVING: "Evidence is building.",
     Stage.RESOLVED: "Answered by a lesson.",
     Stage.DORMANT: "Kept, but not shown.",
+    "faded": "Too weak to be shown.",
+    "pruned": "Removed. It can be restored.",
 }
 
 
 @requires(Role.VIEWER)
 def board(request: UserRequest, project: Project) -> HttpResponse:
-    questions = Entry.objects.filter(project=project, kind=Kind.CURIOSITY, pruned=False)
-    evidence = Change.objects.filter(action=Action.EVOLVED)[:EVIDENCE_PER_CARD]
+    questions = Entry.objects.filter(project=project, kind=EntryKind.CURIOSITY)
+    evidence = Change.objects.filter(action=EntryAction.EVOLVED)[:EVIDENCE_PER_CARD]
     cards = (
         questions.select_related("answer")
-        .annotate(evidence_count=Count("history", filter=Q(history__action=Action.EVOLVED)))
+        .annotate(evidence_count=Count("history", filter=Q(history__action=EntryAction.EVOLVED)))
         .prefetch_related(Prefetch("history", evidence, to_attr="evidence"))
         .order_by("-level_at")
     )
+    faded = questions.at_stage(*OPEN_STAGES).faded().values("pk")
+    standing = cards.filter(pruned=False).exclude(pk__in=faded)
+    groups = {str(stage): standing.at_stage(stage) for stage in Stage}
+    groups |= {"faded": cards.filter(pk__in=faded), "pruned": cards.filter(pruned=True)}
     columns = [
-        {
-            "stage": stage,
-            "hint": hint,
-            "count": questions.at_stage(stage).count(),
-            "cards": list(cards.at_stage(stage)[:CARDS_PER_STAGE]),
-        }
-        for stage, hint in _HINTS.items()
+        {"stage": name, "hint": _HINTS[name], "count": count, "cards": rows[:CARDS_PER_STAGE]}
+        for name, rows in groups.items()
+        if (count := rows.count()) or name in tuple(Stage)
     ]
     context = {"columns": columns, "is_empty": not any(each["count"] for each in columns)}
     return render(request, "lens/board.html", context)
@@ -64,24 +66,15 @@ def compiled(request: UserRequest, project: Project) -> HttpResponse:
         "agents": sorted({*names[:_MOST_AGENTS], agent} - {""}),
         "lens": lens,
         "budget": Settings.of(project).budget,
-        "left_out": entries.seen_by(agent).standing().exclude(pk__in=lens.entries).count(),
+        "left_out": entries.seen_by(agent).servable().exclude(pk__in=lens.entries).count(),
         "model": self_model.self_model(project, agent),
     }
     return render(request, "lens/compiled.html", context)
 
 
 @requires(Role.VIEWER)
-def proposals(request: UserRequest, project: Project) -> HttpResponse:
-    rows = Proposal.objects.filter(project=project).select_related("entry")
-    rows = rows.alias(decided=~Q(status=Proposal.Status.PENDING)).order_by("decided", "-pk")
-    page = paginate(rows, query_number(request, "page"), PAGE_SIZE)
-    links = session_links(project, (key for each in page.items for key, _ in each.examples))
-    return render(request, "lens/proposals.html", {"page": page, "links": links})
-
-
-@requires(Role.VIEWER)
 def decisions(request: UserRequest, project: Project) -> HttpResponse:
-    rows = Entry.objects.filter(project=project, kind=Kind.DECISION, pruned=False)
+    rows = Entry.objects.filter(project=project, kind=EntryKind.DECISION, pruned=False)
     judged = rows.exclude(outcome="").values_list("confidence", "outcome")
     calibration = calibrate((stated, outcome == Outcome.RIGHT) for stated, outcome in judged)
     only_flagged = bool(request.GET.get("check"))

@@ -1,17 +1,16 @@
-"""What sessions were shown and were seen to do, and the work that follows from it."""
+"""What sessions were shown, the habits seen in them, and when each cycle last ran."""
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
-from memory.lens.models.entries import KINDS, Entry
-from memory.lens.rules.kinds import NAME_LENGTH
+from memory.text.cleaning import NAME_LENGTH
 from monitor.engine.events import MAX_ID_LENGTH
 from monitor.models import Injection, Project, Session
 
 
 class Showing(models.Model):
-    """Entries put before a session. With an injection, they count only once it is sent."""
+    """Records that a session was shown entries. With an injection, it counts once that is sent."""
 
     class Occasion(models.TextChoices):
         START = "start"  # Of a context: what was shown earlier is gone from it.
@@ -35,7 +34,7 @@ class Showing(models.Model):
 
 
 class Sighting(models.Model):
-    """A habit in a reply, or a person's correction. Together they are the self-model."""
+    """One occurrence of a habit in a reply, or of a correction. The self-model counts these."""
 
     CORRECTION = "correction"
 
@@ -46,36 +45,6 @@ class Sighting(models.Model):
 
     def __str__(self) -> str:
         return self.pattern
-
-
-class Proposal(models.Model):
-    """An entry that consolidation suggests. Each pattern is proposed once."""
-
-    class Status(models.TextChoices):
-        PENDING = "pending"
-        ACCEPTED = "accepted"
-        DISMISSED = "dismissed"
-
-    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
-    pattern = models.CharField(max_length=100)
-    title = models.CharField(max_length=100)
-    kind = models.CharField(max_length=10, choices=KINDS)
-    text = models.TextField()
-    agent = models.CharField(max_length=NAME_LENGTH, blank=True)
-    sessions = models.PositiveIntegerField()
-    examples = models.JSONField(default=list)  # Pairs of a session's key and what was seen.
-    status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)
-    decided_by = models.CharField(max_length=250, blank=True)
-    entry = models.ForeignKey(Entry, models.SET_NULL, null=True, related_name="+")
-    created_at = models.DateTimeField(default=timezone.now)
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["project", "pattern"], name="lens_proposal_unique")
-        ]
-
-    def __str__(self) -> str:
-        return f"proposal “{self.title}”"
 
 
 class Cycle(models.Model):

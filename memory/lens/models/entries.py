@@ -8,14 +8,16 @@ from django.db.models.functions import Coalesce, Extract, Greatest, Least, Power
 from django.urls import reverse
 from django.utils import timezone
 
+from memory.changelog import BaseChange
 from memory.lens.rules import strength
-from memory.lens.rules.kinds import LESSONS, NAME_LENGTH, OPEN_STAGES, Kind, Stage
+from memory.lens.rules.kinds import LESSONS, OPEN_STAGES, EntryKind, Stage
 from memory.lens.rules.replies import HIGH_CONFIDENCE
 from memory.lens.rules.strength import FADED, Curve
+from memory.text.cleaning import NAME_LENGTH
 from monitor.engine.events import MAX_ID_LENGTH
-from monitor.models import Project
+from monitor.models import Project, Token, TokenRole
 
-KINDS = [(kind.value, kind.label) for kind in Kind]
+KINDS = [(kind.value, kind.label) for kind in EntryKind]
 _MOST_HALVINGS = 500.0  # Postgres raises an error where Python would round to zero.
 
 
@@ -26,7 +28,15 @@ class Outcome(models.TextChoices):
 
 class EntryQuerySet(models.QuerySet["Entry"]):
     def seen_by(self, agent: str) -> Self:
-        return self.filter(agent__in={"", agent})
+        return self.filter(Q(agent="") | Q(agent__iexact=agent))
+
+    def reaching(self, token_id: int | None) -> Self:
+        """Those for a session of this token: what others wrote, only once it is accepted."""
+        return self.filter(Q(waits=False) | Q(writer=token_id, writer__isnull=False))
+
+    def open_to(self, token: Token | None) -> Self:
+        """Those that a caller may read and change. Only an agent's token is held to its own."""
+        return self.reaching(token.pk) if token and token.role == TokenRole.AGENT else self
 
     def weighed(self) -> Self:
         """Adds `weight`, which is `Entry.strength` for the database to filter and sort by."""
@@ -43,7 +53,7 @@ class EntryQuerySet(models.QuerySet["Entry"]):
         awake = Q(progress__in=stages) & ~asleep
         return self.filter(awake | asleep if Stage.DORMANT in stages else awake)
 
-    def standing(self) -> Self:
+    def servable(self) -> Self:
         """Those that an agent may be shown."""
         shown = self.filter(kind__in=LESSONS) | self.at_stage(*OPEN_STAGES)
         return shown.weighed().filter(Q(weight__gte=FADED) | Q(pinned=True), pruned=False)
@@ -52,7 +62,7 @@ class EntryQuerySet(models.QuerySet["Entry"]):
         return self.weighed().filter(Q(weight__lt=FADED), pinned=False, pruned=False)
 
     def to_check(self) -> Self:
-        return self.filter(kind=Kind.DECISION, outcome="", confidence__gte=HIGH_CONFIDENCE)
+        return self.filter(kind=EntryKind.DECISION, outcome="", confidence__gte=HIGH_CONFIDENCE)
 
 
 class Entry(models.Model):
@@ -67,6 +77,9 @@ class Entry(models.Model):
     # Not a foreign key, as a lesson outlives the session that taught it.
     session_key = models.CharField(max_length=MAX_ID_LENGTH, blank=True)
     source = models.TextField(blank=True)
+    writer = models.ForeignKey(Token, models.SET_NULL, null=True, related_name="+")  # An agent's.
+    waits = models.BooleanField(default=False)  # For an operator. Only its writer gets it so far.
+    vouched = models.BooleanField(default=True)  # An operator wrote or accepted it.
     created_at = models.DateTimeField(default=timezone.now)
 
     level = models.FloatField()
@@ -75,7 +88,7 @@ class Entry(models.Model):
     reinforcements = models.PositiveIntegerField(default=1)
     pinned = models.BooleanField(default=False)
     pruned = models.BooleanField(default=False)
-    # Since it was last strengthened. A critic is a correcting session, or "" for anyone else.
+    # Since it was last strengthened. A critic is a correcting session, a token, or "".
     failures = models.PositiveIntegerField(default=0)
     critics = ArrayField(models.TextField(), default=list)
     conflicts = models.ManyToManyField("self")
@@ -116,6 +129,11 @@ class Entry(models.Model):
         return self.curve.fades_at
 
     @property
+    def leaves_at(self) -> datetime | None:
+        """When time alone takes it out of the lens: a question may fall dormant first."""
+        return self.fades_at and min(self.fades_at, self.dormant_at or self.fades_at)
+
+    @property
     def stage(self) -> Stage | None:
         if self.progress in OPEN_STAGES and not self.pinned and self.dormant_at:
             return Stage.DORMANT if self.dormant_at <= timezone.now() else Stage(self.progress)
@@ -130,15 +148,16 @@ class Entry(models.Model):
     @property
     def needs_check(self) -> bool:
         confident = (self.confidence or 0) >= HIGH_CONFIDENCE
-        return self.kind == Kind.DECISION and confident and not self.outcome
+        return self.kind == EntryKind.DECISION and confident and not self.outcome
 
     def set_strength(self, level: float, at: datetime, base_days: float) -> None:
         days = strength.half_life(base_days, self.kind, self.reinforcements)
         self.level, self.level_at, self.half_life = level, at, None if self.pinned else days
 
 
-class Action(models.TextChoices):
+class EntryAction(models.TextChoices):
     ADDED = "added"
+    ACCEPTED = "accepted"
     IMPORTED = "imported"
     REPEATED = "repeated", "Added again"
     STRENGTHENED = "strengthened"
@@ -155,20 +174,17 @@ class Action(models.TextChoices):
     REVIVED = "revived"
 
 
-class Change(models.Model):
+class Change(BaseChange):
     """One step of an entry's history, with the curve that its strength followed from then."""
 
     entry = models.ForeignKey(Entry, models.CASCADE, related_name="history")
-    action = models.CharField(max_length=15, choices=Action)
+    action = models.CharField(max_length=15, choices=EntryAction)
     text = models.TextField(blank=True)
-    author = models.CharField(max_length=250, blank=True)
-    session_key = models.CharField(max_length=MAX_ID_LENGTH, blank=True)
-    at = models.DateTimeField()
     level = models.FloatField(null=True)  # Unknown for what happened before an import.
     half_life = models.FloatField(null=True)
 
     class Meta:
-        ordering = ["-at", "-pk"]
+        ordering = ["-created_at", "-pk"]
 
     def __str__(self) -> str:
-        return f"{self.action} at {self.at}"
+        return f"{self.action} at {self.created_at}"

@@ -3,6 +3,7 @@ from typing import Self
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
+from memory.changelog import lock
 from monitor.models import Project
 
 
@@ -14,8 +15,6 @@ _MINUTES = _between(1, 60 * 24 * 30)
 
 
 class Settings(models.Model):
-    """One project's settings. Whoever changes its entries holds the lock on this row."""
-
     project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="+")
     half_life_days = models.FloatField(
         "half-life, in days",
@@ -74,6 +73,11 @@ class Settings(models.Model):
         default=False,
         help_text="This spends its tokens. Otherwise they wait for “cogneti lens due”.",
     )
+    trusts_agents = models.BooleanField(
+        "trust this project's agents",
+        default=False,
+        help_text="What one writes reaches all at once, and is no proposal.",
+    )
 
     def __str__(self) -> str:
         return "the lens settings"
@@ -84,4 +88,6 @@ class Settings(models.Model):
 
     @classmethod
     def locked(cls, project: Project) -> Self:
-        return cls.objects.select_for_update().get_or_create(project=project)[0]
+        """Takes the lock that every change to the project's lens holds."""
+        lock(project, "lens")
+        return cls.objects.get_or_create(project=project)[0]

@@ -4,22 +4,24 @@ import re
 import stat
 from pathlib import Path
 
-from monitor.errors import CognetiError
-from monitor.files import write_atomically
+from monitor.lib.errors import CognetiError
+from monitor.lib.files import write_atomically
+from monitor.lib.prose import code_blocks
 
 START, END = "<!-- LIVE_STATE_START -->", "<!-- LIVE_STATE_END -->"
 # A marker in backticks is only being talked about, and a stray one must not swallow what follows.
-_FENCE_OR_BLOCK = re.compile(
-    rf"^```.*?^```|(?P<block>(?<!`){START}(?:(?!{START}).)*?(?<!`){END})", re.DOTALL | re.MULTILINE
-)
+_BLOCK = re.compile(rf"(?<!`){START}(?:(?!{START}).)*?(?<!`){END}", re.DOTALL)
 
 
 def with_lens(document: str, lens: str) -> str:
     """A lens quotes its entries, so it never holds a marker."""
     newline = "\r\n" if "\r\n" in document else "\n"
     block = newline.join([START, *lens.splitlines(), END])
-    for found in _FENCE_OR_BLOCK.finditer(document):
-        if found["block"]:
+    # After a fence that is never closed, the lens is at the end and must be found again.
+    examples = [each for each in code_blocks(document) if each.is_closed]
+    for found in _BLOCK.finditer(document):
+        line = document.count("\n", 0, found.start())
+        if not any(line in each.lines for each in examples):
             return document[: found.start()] + block + document[found.end() :]
     gap = newline * (bool(document) + (document[-1:] not in ("", "\n")))
     return document + gap + block + newline

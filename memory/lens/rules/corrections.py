@@ -49,7 +49,7 @@ def judge(prompt: str) -> Verdict:
 
 
 def _refuses(read: list[str]) -> bool:
-    """There are too many kind ways to go on after a "no", so only the other ways are listed."""
+    """Whether a "no" rejects the work. Friendly uses are too many to list, so these are listed."""
     every = (clause for each in read for clause in _clauses(each))
     clauses = [each for each in every if _NO.match(each) or not _ONLY_LEAD.fullmatch(each)]
     if not clauses or not _NO.match(clauses[0]) or read[0].endswith(f"{clauses[0]}?"):

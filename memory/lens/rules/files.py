@@ -11,13 +11,13 @@ from typing import Any
 import msgspec
 
 from memory.lens.rules import strength
-from memory.lens.rules.cleaning import clean
-from memory.lens.rules.kinds import Kind, Stage, kind_named
+from memory.lens.rules.kinds import EntryKind, Stage, kind_named
 from memory.lens.rules.records import Document, GraphRecord, Record
 from memory.text import fold
-from monitor import limits
-from monitor.errors import CognetiError
-from monitor.files import read_bounded
+from memory.text.cleaning import clean
+from monitor.lib import limits
+from monitor.lib.errors import CognetiError
+from monitor.lib.files import read_bounded
 
 _TIMES = {"time", "created", "last_touched", "last_reinforced", "strength_at", "dormant_at"}
 _YEARS = range(1970, 9000)
@@ -77,7 +77,7 @@ def _record(raw: dict[str, Any], version: float) -> Record:
     record.type = kind_named(record.type)
     record.content = clean(record.content, "content")
     record.evidence = [clean(e, "evidence") for e in flattened(record.evidence) if e.strip()]
-    if record.type == Kind.CURIOSITY:
+    if record.type == EntryKind.CURIOSITY:
         stage = fold(record.lifecycle) or Stage.BORN
         if stage not in list(Stage):
             raise CognetiError(f"{stage[:40]!r} is no stage; the stages are: {', '.join(Stage)}")

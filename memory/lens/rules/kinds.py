@@ -1,14 +1,12 @@
 import re
 from enum import StrEnum
 
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
 
-TEXT_LENGTH = 10_000
-NAME_LENGTH = 200
 ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}")
 
 
-class Kind(StrEnum):
+class EntryKind(StrEnum):
     """In the order that a lens lists them."""
 
     OVERRIDE = "override"
@@ -20,7 +18,7 @@ class Kind(StrEnum):
 
     @property
     def label(self) -> str:
-        return "Self-observation" if self is Kind.SELF_OBS else self.capitalize()
+        return "Self-observation" if self is EntryKind.SELF_OBS else self.capitalize()
 
 
 class Stage(StrEnum):
@@ -31,18 +29,18 @@ class Stage(StrEnum):
     DORMANT = "dormant"
 
 
-LESSONS = (Kind.OVERRIDE, Kind.PROTECTION, Kind.PERCEPTION, Kind.SELF_OBS)
+LESSONS = (EntryKind.OVERRIDE, EntryKind.PROTECTION, EntryKind.PERCEPTION, EntryKind.SELF_OBS)
 OPEN_STAGES = (Stage.BORN, Stage.ACTIVE, Stage.EVOLVING)
-_SPELLINGS = {"curiosities": Kind.CURIOSITY} | {
+_SPELLINGS = {"curiosities": EntryKind.CURIOSITY} | {
     spelling: kind
-    for kind in Kind
+    for kind in EntryKind
     for name in (kind.value, kind.label.lower().replace("-", "_"))
     for spelling in (name, f"{name}s")
 }
 
 
-def kind_named(name: str) -> Kind:
+def kind_named(name: str) -> EntryKind:
     """Also takes the plurals of a version 3 file."""
     if kind := _SPELLINGS.get(name.strip().lower().replace("-", "_")):
         return kind
-    raise CognetiError(f"{name[:40]!r} is no kind of entry; the kinds are: {', '.join(Kind)}")
+    raise CognetiError(f"{name[:40]!r} is no kind of entry; the kinds are: {', '.join(EntryKind)}")

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from memory.lens.rules.kinds import Kind
+from memory.lens.rules.kinds import EntryKind
 from memory.lens.rules.replies import HABITS
 from memory.lens.rules.terms import terms
 from memory.text import overlap
@@ -40,7 +40,7 @@ class Seen(NamedTuple):
 class Recurrence(NamedTuple):
     pattern: str
     title: str
-    kind: Kind
+    kind: EntryKind
     text: str
     agent: str  # Blank unless it is one agent's alone.
     examples: dict[str, str]  # By session.
@@ -77,11 +77,11 @@ def _subject(correction: str, subjects: dict[str, set[str]]) -> str:
     return name
 
 
-def _lesson(pattern: str, example: str) -> tuple[str, Kind, str]:
+def _lesson(pattern: str, example: str) -> tuple[str, EntryKind, str]:
     if habit := HABITS.get(pattern):
-        return habit.title, Kind.SELF_OBS, habit.observation
+        return habit.title, EntryKind.SELF_OBS, habit.observation
     if detector := DETECTORS.get(pattern):
         if pattern in _GUARDRAILS:
-            return detector.title, Kind.OVERRIDE, _GUARDRAILS[pattern]
-        return detector.title, Kind.SELF_OBS, f"I tend towards this: {detector.title.lower()}."
-    return "The same correction", Kind.OVERRIDE, example
+            return detector.title, EntryKind.OVERRIDE, _GUARDRAILS[pattern]
+        return detector.title, EntryKind.SELF_OBS, f"I tend towards this: {detector.title.lower()}."
+    return "The same correction", EntryKind.OVERRIDE, example

@@ -3,17 +3,15 @@
 import re
 
 from monitor.engine.text import without_own_text
+from monitor.lib import prose
 
-_BLOCKS = re.compile(r"```.*?(?:```|\Z)|^[ \t]*>[^\n]*", re.DOTALL | re.MULTILINE)
 _QUOTED = re.compile(
     r"`[^`\n]*`|\"[^\"\n]*\"|“[^“”\n]*”|«[^«»\n]*»|「[^「」\n]*」|(?<!\w)'[^'\n]*'(?!\w)"
 )
-_BREAK = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 
 
 def sentences(text: str) -> list[str]:
-    prose = _BLOCKS.sub("\n", without_own_text(text)).replace("**", "")
-    return [each.strip() for each in _BREAK.split(prose) if each.strip()]
+    return prose.sentences(prose.own_words(without_own_text(text)).replace("**", ""))
 
 
 def unquoted(sentence: str) -> str:

@@ -34,6 +34,7 @@ class Extras(Struct):
     stated: bool = True
     pinned: bool = False
     pruned: bool = False
+    waits: bool = False
     outcome: Annotated[str, Meta(pattern=r"\A(right|wrong)\Z")] = ""
     dormant_at: datetime | None = None
     history: list[Step] = []

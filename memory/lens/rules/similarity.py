@@ -7,7 +7,7 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import TypeVar
 
-from memory.lens.rules.terms import NOT, in_order, plain, terms
+from memory.lens.rules.terms import NEGATION, NOT, in_order, plain, terms
 from memory.text import overlap, words
 
 Item = TypeVar("Item")
@@ -34,6 +34,15 @@ _PIVOT = re.compile(
     r"|[前后後]|而不是|ではなく"
 )
 _CLAUSE_BREAK = re.compile(r"[,;.。、]|\b(?:but|and|но|а)\b")
+_INSTEAD = re.compile(r"\b(?:instead of|rather than|вместо)\b")
+# A clause that forbids, as against one that reports: "the tests do not pass".
+_FORBIDDING = re.compile(
+    r"\s*(?:(?:please|so|just|also|you|we|should|must|i said|i told you|let's) )*"
+    r"(?:don'?t|do not|not|never|no more|stop|quit|avoid|(?:should|must)n't|(?:никогда )?не)\b"
+    r"(?! forget)|.*(?:不要|别|禁止|ないで)"
+)
+# Sharing one of these does not show what a correction is about.
+_COMMON = terms("use run add change get put set keep try go work file code thing do используй 使用")
 _OPPOSITES = [
     (terms(one), terms(other))
     for one, _, other in (
@@ -55,7 +64,7 @@ class Relation(Enum):
     UNRELATED = auto()
 
 
-class Gist:
+class ComparableText:
     def __init__(self, text: str) -> None:
         self.text = plain(text)
         self.sequence = in_order(text)
@@ -68,7 +77,7 @@ class Gist:
 
     @cached_property
     def sides(self) -> list[tuple[set[str], set[str]]]:
-        """What is only before the first pivot or only after it, and only urged or only denied."""
+        """Terms before and after a word such as "before", then terms affirmed and terms negated."""
         left, right = map(terms, [*_PIVOT.split(self.text, maxsplit=1), ""][:2])
         urged: set[str] = set()
         denied: set[str] = set()
@@ -76,7 +85,7 @@ class Gist:
             (denied if NOT in clause else urged).update(set(clause) - {NOT})
         return [(left - right, right - left), (urged - denied, denied - urged)]
 
-    def relation(self, other: "Gist") -> Relation:
+    def relation(self, other: "ComparableText") -> Relation:
         if self.text == other.text:
             return Relation.SAME
         shared = overlap(self.terms, other.terms)
@@ -94,7 +103,7 @@ class Gist:
         same = not replaced and shared >= _EXTENDED and self._restates(other)
         return Relation.SAME if same else Relation.UNRELATED
 
-    def _restates(self, other: "Gist") -> bool:
+    def _restates(self, other: "ComparableText") -> bool:
         added = self.terms ^ other.terms
         if added and len(self.terms & other.terms) < _LEAST_SHARED:
             return False
@@ -108,13 +117,13 @@ class Gist:
         # The same order, though a closing clause may move to the front.
         return f" {mine} " in f" {theirs} {theirs} "
 
-    def _contradicts(self, other: "Gist") -> bool:
+    def _contradicts(self, other: "ComparableText") -> bool:
         for mine, theirs in zip(self.sides, other.sides, strict=True):
             if mine[0] & theirs[1] and mine[1] & theirs[0]:
                 return True
         return self._has_opposite_in(other) or other._has_opposite_in(self)
 
-    def _has_opposite_in(self, other: "Gist") -> bool:
+    def _has_opposite_in(self, other: "ComparableText") -> bool:
         mine, theirs = self.terms - other.terms, other.terms - self.terms
         own_text, their_text = f"{self.text} ", f"{other.text} "
         return any(one <= mine and two <= theirs for one, two in _OPPOSITES) or any(
@@ -125,21 +134,51 @@ class Gist:
 
 def opposites(texts: Mapping[Item, str], new: Collection[Item]) -> Iterator[tuple[Item, Item]]:
     """The pairs that contradict each other, of which at least one is `new`."""
-    gists = {item: Gist(texts[item]) for item in sorted(texts, key=new.__contains__)}
-    uses = Counter(term for gist in gists.values() for term in gist.terms)
+    comparables = {
+        item: ComparableText(texts[item]) for item in sorted(texts, key=new.__contains__)
+    }
+    uses = Counter(term for comparable in comparables.values() for term in comparable.terms)
     earlier: defaultdict[str, set[Item]] = defaultdict(set)
-    for item, gist in gists.items():
+    for item, comparable in comparables.items():
         # Texts that share half of their terms share one from the rarer half of each.
-        rare = sorted(gist.terms, key=lambda term: (uses[term], term))[: len(gist.terms) // 2 + 1]
+        rare = sorted(comparable.terms, key=lambda term: (uses[term], term))[
+            : len(comparable.terms) // 2 + 1
+        ]
         for other in set().union(*(earlier[term] for term in rare)) if item in new else ():
-            if gist.relation(gists[other]) is Relation.OPPOSITE:
+            if comparable.relation(comparables[other]) is Relation.OPPOSITE:
                 yield item, other
         for term in rare:
             earlier[term].add(item)
 
 
+def _clauses(text: str) -> list[str]:
+    return re.split(r"[!?:\n]|" + _CLAUSE_BREAK.pattern, _INSTEAD.sub(", not", plain(text)))
+
+
+def denied(prompt: str) -> set[str]:
+    """What a prompt tells the agent not to do or use: "yarn", of "don't use yarn for this"."""
+    forbidding = filter(_FORBIDDING.match, _clauses(prompt))
+    objects = (
+        re.split(r" (?:for|in|to|on|when|with|until|before) ", each)[0] for each in forbidding
+    )
+    return {term for each in objects for term in terms(each)} - _COMMON
+
+
+def urged(entry: str) -> set[str]:
+    return {term for each in _clauses(entry) if not NEGATION.search(each) for term in terms(each)}
+
+
+def blames(correction: str, entry: str, domain: str) -> bool:
+    """Whether a correction is about an entry, and does not merely say what the entry says."""
+    forbidden, own = denied(correction), terms(entry)
+    if forbidden & urged(entry):
+        return True
+    agrees = forbidden & (own - urged(entry))
+    return not agrees and bool(touches(terms(correction), own, domain))
+
+
 def touches(prompt: set[str], entry: set[str], domain: str) -> int:
-    """How many terms a prompt shares with an entry, or 0 if so few would be chance."""
+    """How many terms a prompt shares with an entry, or 0 if so few could be a coincidence."""
     shared = len(prompt & entry)
     if domain and (named := terms(domain)) and named <= prompt:
         shared += 2

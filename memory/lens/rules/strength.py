@@ -1,10 +1,10 @@
-"""Strength is a curve through time. Reading it changes nothing, so no schedule can alter it."""
+"""An entry's strength as exponential decay. It is computed on read, so no job has to run."""
 
 import math
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from memory.lens.rules.kinds import Kind
+from memory.lens.rules.kinds import EntryKind
 
 DEFAULT = 0.7
 FADED = 0.15  # A weaker entry is left out of the lens.
@@ -12,7 +12,8 @@ REWARD = 0.15
 PENALTY = 0.25
 REPEAT = 0.1
 FAILURES_TO_PRUNE = 3
-_BLAMED_IN_FULL = 5
+VAGUE_PENALTY = 0.03  # For each entry shown, of a correction that touches none.
+VOUCHED_FLOOR = 0.4  # Only time and operators take an operator's entry lower.
 _LEAST = 0.05
 _SHELTER = 0.2
 _SLOWING = 0.3
@@ -31,10 +32,6 @@ class Curve(NamedTuple):
             return self.level
         return self.level * math.pow(0.5, (moment - self.since) / DAY / self.half_life)
 
-    def moved_to(self, moment: datetime) -> "Curve":
-        """The same curve, described from a later moment."""
-        return Curve(self.at(moment), max(moment, self.since), self.half_life)
-
     @property
     def fades_at(self) -> datetime | None:
         if self.half_life is None:
@@ -44,16 +41,11 @@ class Curve(NamedTuple):
 
 def half_life(base_days: float, kind: str, reinforcements: int) -> float:
     slowing = min(1 + _SLOWING * (reinforcements - 1), _MOST_SLOWING)
-    return base_days * slowing * (_OVERRIDE_SLOWING if kind == Kind.OVERRIDE else 1)
+    return base_days * slowing * (_OVERRIDE_SLOWING if kind == EntryKind.OVERRIDE else 1)
 
 
 def raised(strength: float, step: float = REWARD) -> float:
     return min(strength + step, 1.0)
-
-
-def shared_penalty(entries: int) -> float:
-    """A correction says little about any one entry of a full lens."""
-    return PENALTY * min(_BLAMED_IN_FULL / entries, 1)
 
 
 def lowered(strength: float, penalty: float = PENALTY, *, sheltered: bool = False) -> float:

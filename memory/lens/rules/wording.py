@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from memory.lens.rules.kinds import Kind
+from memory.lens.rules.kinds import EntryKind
 from memory.lens.rules.prose import is_question
 from monitor.engine.text import framed, quote
 
@@ -15,19 +15,20 @@ _ENTRY_LENGTH = 500
 _EVIDENCE_LENGTH = 160
 _PLACES_PER_KIND = 2  # Kept for each kind, so that a crowd of one cannot silence the others.
 _VERBS = {
-    Kind.OVERRIDE: "Hold to this",
-    Kind.PROTECTION: "Keep doing this",
-    Kind.PERCEPTION: "Apply this",
-    Kind.SELF_OBS: "Watch for this in yourself",
-    Kind.CURIOSITY: "Look for evidence",
+    EntryKind.OVERRIDE: "Hold to this",
+    EntryKind.PROTECTION: "Keep doing this",
+    EntryKind.PERCEPTION: "Apply this",
+    EntryKind.SELF_OBS: "Watch for this in yourself",
+    EntryKind.CURIOSITY: "Look for evidence",
 }
 
 
 class Line(NamedTuple):
     entry: int
-    kind: Kind
+    kind: EntryKind
     text: str
     pinned: bool = False
+    vouched: bool = False
 
 
 @dataclass(frozen=True)
@@ -36,9 +37,13 @@ class Lens:
     entries: list[int]
 
 
-def instruction(kind: Kind, text: str, key: str, evidence: str, rivals: Sequence[str]) -> str:
-    verb = "First ask" if kind != Kind.CURIOSITY and is_question(text) else _VERBS[kind]
+def instruction(
+    kind: EntryKind, text: str, key: str, evidence: str, rivals: Sequence[str], writer: str = ""
+) -> str:
+    verb = "First ask" if kind != EntryKind.CURIOSITY and is_question(text) else _VERBS[kind]
     line = f"- {verb}: {quote(text, _ENTRY_LENGTH)} ({key})"
+    if writer:
+        line += f" From {quote(writer, 40)}, unreviewed."
     if evidence:
         line += f" Latest: {quote(evidence, _EVIDENCE_LENGTH)}"
     if rivals:
@@ -53,7 +58,7 @@ def retraction(text: str, key: str, answer: str) -> str:
 
 
 def compose(heading: str, lines: Sequence[Line], budget: int, closing: str = "") -> Lens:
-    """`lines` come strongest first. With none that fit, there is nothing to say."""
+    """Fits `lines`, strongest first, into the budget. The lens is empty if none fit."""
     ending = [closing] if closing and len(closing) < budget / 3 else []
     room = budget - len(framed("\n".join([heading, *ending])))
     chosen = set()
@@ -61,7 +66,9 @@ def compose(heading: str, lines: Sequence[Line], budget: int, closing: str = "")
         if len(line.text) < room:
             room -= len(line.text) + 1
             chosen.add(line)
-    kept = sorted(filter(chosen.__contains__, lines), key=lambda line: list(Kind).index(line.kind))
+    kept = sorted(
+        filter(chosen.__contains__, lines), key=lambda line: list(EntryKind).index(line.kind)
+    )
     if not kept:
         return Lens("", [])
     text = framed("\n".join([heading, *(line.text for line in kept), *ending]))
@@ -69,10 +76,10 @@ def compose(heading: str, lines: Sequence[Line], budget: int, closing: str = "")
 
 
 def _by_claim(lines: Sequence[Line]) -> Iterable[Line]:
-    places: Counter[Kind] = Counter()
+    places: Counter[EntryKind] = Counter()
 
-    def claim(line: Line) -> tuple[bool, int]:
+    def claim(line: Line) -> tuple[bool, bool, int]:
         places[line.kind] += 1
-        return not line.pinned, min(places[line.kind], _PLACES_PER_KIND + 1)
+        return not line.pinned, not line.vouched, min(places[line.kind], _PLACES_PER_KIND + 1)
 
     return sorted(lines, key=claim)

@@ -4,9 +4,9 @@ from django import template
 from django.utils.html import format_html
 
 from memory.lens import showings
-from memory.lens.models import Entry, Proposal
+from memory.lens.models import Entry
 from monitor.engine.text import one_line
-from monitor.models import Project, Session
+from monitor.models import Session
 
 register = template.Library()
 _MOST_LISTED = 12
@@ -19,11 +19,6 @@ def session_link(links: dict[str, Session], key: str) -> str:
             '<a href="{}">{}</a>', session.get_absolute_url(), one_line(str(session), 50)
         )
     return one_line(key, 50)
-
-
-@register.simple_tag
-def pending_proposals(project: Project) -> int:
-    return Proposal.objects.filter(project=project, status=Proposal.Status.PENDING).count()
 
 
 @register.inclusion_tag("lens/_shown.html")

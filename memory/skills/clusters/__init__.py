@@ -1,1 +1,1 @@
-"""Errors of sessions and skill attempts, grouped, with what got past them."""
+"""Groups the errors of sessions and skill attempts, and records the calls that resolved them."""

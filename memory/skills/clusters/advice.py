@@ -27,10 +27,11 @@ class Remedy(NamedTuple):
 
 
 def stuck_on(update: SessionUpdate) -> str:
-    """The error of the latest call, if a detector has found fault with that call."""
+    """The error of the latest call, if a detector fired on that call."""
     for scored in reversed(update.scored):
         if scored.reading and isinstance(scored.event, ToolCall):
-            if not (scored.reading.patterns and update.session.can_be_told):
+            is_over = not (scored.event.is_cancelled or scored.event.is_running)
+            if not (is_over and scored.reading.patterns and update.session.can_be_told):
                 return ""
             return episodes.read(scored.reading.step, scored.event).result.error
     return ""

@@ -9,8 +9,8 @@ from django.db.models.functions import TruncDate
 from django.utils import timezone
 
 from memory.skills.models import Occurrence
+from monitor.lib.paging import Page, paginate
 from monitor.models import Project
-from monitor.paging import Page, paginate
 
 WEEK = timedelta(days=7)
 _MARKED_CHANGE = 1.5

@@ -1,4 +1,4 @@
-"""What makes two error messages the same."""
+"""Normalises error messages, so that those with one cause share a cluster."""
 
 import re
 from typing import NamedTuple

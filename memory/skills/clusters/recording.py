@@ -31,6 +31,7 @@ def attempt_error_record(*, attempt: Attempt, cause: str, error: str) -> None:
         example=line,
         subject=one_line(attempt.stored_task),
         model=attempt.model,
+        attempted_in=attempt.session,
     )
     live.changed(attempt.project.pk, TOPIC)
 
@@ -39,7 +40,7 @@ def sessions_scan(sessions: QuerySet[Session], *, seconds: float) -> None:
     """Reads the calls that are new, latest session first, until the time is up."""
     deadline = monotonic() + seconds
     behind = sessions.alias(scanned=Coalesce("error_scan__steps", 0)).filter(steps__gt=F("scanned"))
-    latest = behind.only("project", "model", "steps").order_by("-last_event_at")
+    latest = behind.only("project", "model", "steps", "cwd").order_by("-last_event_at")
     for session in latest[:SESSIONS_PER_SCAN]:
         while _scan(session):
             if monotonic() > deadline:
@@ -60,14 +61,15 @@ def _scan(session: Session) -> bool:
         for step, data, patterns in stored.values_list("step", "data", "reading__patterns")
         if isinstance(event := parse_event(data), ToolCall)
     ]
-    found = [_occurrence(session, call, remedy) for call, remedy in episodes.errors(calls)]
+    found = [
+        _occurrence(session, call, remedy) for call, remedy in episodes.errors(calls, session.cwd)
+    ]
     # Taken last, so that a hook waits for the writes only. It keeps two scans apart.
     free = Session.objects.select_for_update(no_key=True, skip_locked=True)
     if not free.filter(pk=session.pk).exists():
         return False
-    Occurrence.objects.bulk_create(
-        found, update_conflicts=True, unique_fields=["session", "step"], update_fields=["remedy"]
-    )
+    Occurrence.objects.filter(session=session, step__in=[call.step for call in calls]).delete()
+    Occurrence.objects.bulk_create(found)
     scan.steps = steps[1]
     scan.save()
     if found:

@@ -9,7 +9,7 @@ from django.http import HttpRequest
 from monitor.cleaning.values import storable
 from monitor.console.guards import query_number
 from monitor.console.plotting import figure
-from monitor.paging import Page, Row, paginate
+from monitor.lib.paging import Page, Row, paginate
 
 PAGE_SIZE = 25
 

@@ -8,7 +8,7 @@ from memory.skills import library, presence, stats
 from memory.skills.console.common import daily_bars, page_of, search_text
 from memory.skills.models import Consolidation, Outcome, Run, Skill, Trace
 from monitor.console.guards import UserRequest, requires
-from monitor.errors import ConflictError
+from monitor.lib.errors import ConflictError
 from monitor.models import Project, Role
 
 MAX_RELATIVES = 10

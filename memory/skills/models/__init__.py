@@ -1,16 +1,3 @@
 from memory.skills.models.artifacts import Artifact
 from memory.skills.models.failures import Failure, Occurrence, Scan
 from memory.skills.models.library import Consolidation, Outcome, Proof, Run, Skill, Trace
-
-__all__ = [
-    "Artifact",
-    "Consolidation",
-    "Failure",
-    "Occurrence",
-    "Outcome",
-    "Proof",
-    "Run",
-    "Scan",
-    "Skill",
-    "Trace",
-]

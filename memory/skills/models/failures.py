@@ -2,13 +2,15 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
-from memory.skills.models.library import Provenance
+from memory.skills.models.library import Provenance, Skill
 from monitor.models import Project, Session
 
 
 class Failure(Provenance):
     """A negative skill: a solution that failed its tests."""
 
+    # The skill whose code this is. It is not verified for the task until the failure is forgotten.
+    skill = models.ForeignKey(Skill, models.SET_NULL, null=True, related_name="failures")
     run_digest = models.CharField(max_length=32)
     terms = models.BinaryField()
     solution = models.TextField()
@@ -38,6 +40,7 @@ class Occurrence(models.Model):
     session = models.ForeignKey(
         Session, models.CASCADE, null=True, related_name="errors", db_index=False
     )
+    attempted_in = models.ForeignKey(Session, models.CASCADE, null=True, related_name="+")
     step = models.PositiveIntegerField(null=True)
     cluster = models.CharField(max_length=32)
     signature = models.CharField(max_length=32)  # Narrower than the cluster: names are kept.
@@ -46,7 +49,7 @@ class Occurrence(models.Model):
     example = models.TextField()
     subject = models.TextField()  # The call or the task.
     model = models.TextField(blank=True)
-    remedy = ArrayField(models.TextField(), default=list)  # The calls that got past it.
+    remedy = ArrayField(models.TextField(), default=list)  # The change that got past it.
     at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -9,15 +10,26 @@ from pathlib import Path
 from memory.skills.errors import UnavailableError
 from memory.skills.sandbox import seccomp
 from memory.skills.sandbox.validator import Validator
-from monitor import conda
-from monitor.errors import CognetiError
+from monitor.lib import conda
+from monitor.lib.errors import CognetiError
 
 
 def locate(data_folder: Path) -> Validator:
     try:
         return _locate(data_folder, os.environ.get("COGNETI_BUBBLEWRAP", ""))
     except (CognetiError, OSError) as error:
-        raise UnavailableError(f"No sandbox can run here, so no code is run: {error}") from error
+        fault = f"No sandbox can run here, so no code is run: {error}"
+        raise UnavailableError(fault + _remedy(str(error))) from error
+
+
+def _remedy(error: str) -> str:
+    if not re.search(r"uid map|RTM_NEW|namespace", error):
+        return ""
+    return (
+        ". Where AppArmor restricts user namespaces, as on Ubuntu 24.04, install bubblewrap and"
+        " give /usr/bin/bwrap an AppArmor profile with the rule `userns,`, or run"
+        " `sysctl kernel.apparmor_restrict_unprivileged_userns=0`."
+    )
 
 
 def _locate(data_folder: Path, choice: str) -> Validator:

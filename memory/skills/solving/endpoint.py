@@ -11,13 +11,13 @@ import msgspec
 
 from monitor.cleaning.values import clean_text
 from monitor.engine.text import quote
-from monitor.errors import CognetiError
+from monitor.hosts.api_client import http_client
+from monitor.lib.errors import CognetiError
+from monitor.lib.prose import code_blocks
 
 MAX_REPLY_BYTES = 1 << 20
-_CONNECT_SECONDS = 5
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_PYTHON = ("", "py", "python", "python3")
 _THINKING = re.compile(r"\A.*</think>", re.DOTALL)
-_FENCED = re.compile(r"^[ \t]*```[ \t]*(\w*)[^\n]*\n(.*?)(?:^[ \t]*```|\Z)", re.DOTALL | re.M)
 _DEFINITION = re.compile(r"^(?:(?:async )?def \w+ *\(|class \w+ *[(:]|\w+ *= *\S)", re.MULTILINE)
 
 
@@ -63,14 +63,12 @@ class Endpoint:
     def _post(self, body: object) -> tuple[int, bytes]:
         base = self.url.rstrip("/").removesuffix("/chat/completions")
         parts, deadline, reply = urlsplit(base), time.monotonic() + self.seconds, b""
-        with httpx.stream(
-            "POST",
-            f"{base}{'' if parts.path else '/v1'}/chat/completions",
-            json=body,
-            headers={"Authorization": f"Bearer {self.key}"} if self.key else {},
-            timeout=httpx.Timeout(self.seconds, connect=_CONNECT_SECONDS),
-            trust_env=parts.hostname not in _LOOPBACK,  # A proxy cannot reach this machine.
-        ) as response:
+        url = f"{base}{'' if parts.path else '/v1'}/chat/completions"
+        headers = {"Authorization": f"Bearer {self.key}"} if self.key else {}
+        with (
+            http_client(url, self.seconds) as http,
+            http.stream("POST", url, json=body, headers=headers) as response,
+        ):
             for chunk in response.iter_bytes():
                 reply += chunk
                 if len(reply) > MAX_REPLY_BYTES or time.monotonic() > deadline:
@@ -84,10 +82,7 @@ class Endpoint:
 def code_in(reply: str) -> str:
     """The Python in a reply, or nothing. Models add prose, and blocks that only show its use."""
     reply = _THINKING.sub("", reply.replace("\r\n", "\n"))
-    blocks = [
-        textwrap.dedent(code)
-        for language, code in _FENCED.findall(reply) or [("", reply)]
-        if language.lower() in ("", "py", "python", "python3")
-    ]
+    fenced = [(each.language.partition(" ")[0], each.code) for each in code_blocks(reply)]
+    blocks = [textwrap.dedent(code) for name, code in fenced or [("", reply)] if name in _PYTHON]
     definitions = [code for code in blocks if _DEFINITION.search(code)]
     return max(definitions, key=lambda code: ("def " in code, len(code)), default="").strip("\n")

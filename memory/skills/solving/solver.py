@@ -1,6 +1,7 @@
 """The cache first, and then a model, for a bounded number of tries."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from time import monotonic
 
@@ -9,16 +10,22 @@ from memory.skills.attempts import Attempt, trace_record
 from memory.skills.clusters.recording import attempt_error_record
 from memory.skills.library import skill_submit
 from memory.skills.lookup import skill_lookup
-from memory.skills.models import Outcome
+from memory.skills.models import Failure, Outcome, Skill
 from memory.skills.runs import Runner
-from memory.skills.solving import prompts
 from memory.skills.solving.endpoint import Endpoint, ModelError, code_in
 from monitor.cleaning.values import clean_text
 from monitor.engine.text import one_line, quote
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
 
 MAX_RELATED = 2
 _TOOLS = ("cache", "model")
+_TESTS_LENGTH = 6000
+_FRAGMENT_LENGTH = 2000
+_REQUEST = (
+    "Solve this task in Python, with the standard library only. Answer with one complete code "
+    "block that holds the solution and its imports, and no tests. It must work for all inputs, "
+    "not only the tested ones."
+)
 
 
 @dataclass
@@ -52,7 +59,7 @@ def task_solve(
         tell(f"Asking {endpoint.model} (try {call} of {tries})")
         this_try = replace(attempt, model=endpoint.model, began=monotonic())
         avoid = retrieval.failures_to_avoid(attempt)
-        prompt = prompts.prompt(
+        prompt = _prompt(
             task=attempt.stored_task, tests=attempt.tests, related=related, avoid=avoid
         )
         reply = _ask(this_try, endpoint, prompt)
@@ -97,3 +104,25 @@ def _ask(attempt: Attempt, endpoint: Endpoint, prompt: str) -> str:
 def _error_record(attempt: Attempt, error: str) -> None:
     trace_record(attempt, Outcome.ERROR, tools=_TOOLS, error=error)
     attempt_error_record(attempt=attempt, cause="model_error", error=error)
+
+
+def _prompt(*, task: str, tests: str, related: Sequence[Skill], avoid: Sequence[Failure]) -> str:
+    shown_tests = _fenced(source.without_secrets(tests), _TESTS_LENGTH)
+    parts = [_REQUEST, f"# Task\n{task}", f"# Tests that it must pass\n{shown_tests}"]
+    parts += (
+        f"# A proven solution to a related task\n{_fenced(skill.task)}\n{_fenced(skill.solution)}"
+        for skill in related
+    )
+    parts += (
+        f"# Avoid: this attempt failed ({failure.cause})\n"
+        f"{_fenced(failure.solution)}\n{_fenced(failure.error)}"
+        for failure in avoid
+    )
+    return "\n\n".join(parts)
+
+
+def _fenced(text: str, length: int = _FRAGMENT_LENGTH) -> str:
+    """Puts stored text inside a fence that it cannot close."""
+    text = text[:length]
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}\n{text}\n{fence}"

@@ -6,9 +6,9 @@ from django.db.models import Count, Max
 from django.utils.safestring import SafeString
 
 from memory.skills.models import Outcome, Trace
+from monitor.console.tags import badge
 from monitor.engine.text import one_line
 from monitor.models import Session
-from monitor.templatetags.console import badge
 
 SHOWN_PER_SESSION = 4
 _IMPORTS = re.compile(r"\A(?:\s*(?:from \S+ )?import .*\n)+(?=\s*\S)")

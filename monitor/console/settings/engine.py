@@ -14,7 +14,7 @@ from monitor.console.guards import UserRequest, requires
 from monitor.engine import PROFILES, Profile
 from monitor.engine.detectors import DETECTORS
 from monitor.models import Project, Role
-from monitor.projects import project_update
+from monitor.oversight.settings import project_update
 
 ADVICE_LENGTH = 600
 

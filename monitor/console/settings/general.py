@@ -6,7 +6,7 @@ from django.shortcuts import redirect, render
 from monitor.console.forms import BUDGETS, muted_field, posted
 from monitor.console.guards import UserRequest, requires
 from monitor.models import Project, Role
-from monitor.projects import project_update
+from monitor.oversight.settings import project_update
 
 SECTIONS = {
     "Reflections": (

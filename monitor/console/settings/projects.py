@@ -7,11 +7,12 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
+from monitor.accounts.projects import project_create
 from monitor.console.forms import posted
 from monitor.console.guards import UserRequest, query_number, requires
+from monitor.lib.paging import paginate
 from monitor.models import Project, Role
-from monitor.paging import paginate
-from monitor.projects import project_create, project_update
+from monitor.oversight.settings import project_update
 
 PAGE_SIZE = 50
 

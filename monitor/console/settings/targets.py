@@ -4,7 +4,6 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.db.models import OuterRef, Subquery
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -12,8 +11,8 @@ from django.views.decorators.http import require_POST
 from monitor.alerts import targets, transport
 from monitor.console.forms import SnoozeForm, checked, outcome, posted
 from monitor.console.guards import UserRequest, query_number, requires
-from monitor.models import AlertKind, AlertTarget, Delivery, Project, Role
-from monitor.paging import paginate
+from monitor.lib.paging import paginate
+from monitor.models import AlertKind, AlertTarget, Project, Role
 
 PAGE_SIZE = 30
 
@@ -48,9 +47,7 @@ def listing(request: UserRequest, project: Project) -> HttpResponse:
     form = TargetForm(posted(request), AlertTarget(project=project))
     if form.is_valid():
         return _save(request, form)
-    tried = Delivery.objects.filter(target=OuterRef("pk"), attempts__gt=0).order_by("-pk")
-    listed = project.alert_targets.annotate(last_error=Subquery(tried.values("error")[:1]))
-    page = paginate(listed, query_number(request, "page"), PAGE_SIZE)
+    page = paginate(project.alert_targets.all(), query_number(request, "page"), PAGE_SIZE)
     rows = [(target, transport.service_of(target.url)) for target in page.items]
     return render(request, "settings/targets.html", {"form": form, "page": page, "rows": rows})
 

@@ -6,11 +6,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from monitor.access import token_create, token_revoke
+from monitor.accounts.access import token_create, token_revoke
 from monitor.console.forms import posted
 from monitor.console.guards import UserRequest, query_number, requires
+from monitor.lib.paging import paginate
 from monitor.models import Project, Role, Token
-from monitor.paging import paginate
 
 PAGE_SIZE = 30
 
@@ -33,7 +33,9 @@ def tokens(request: UserRequest, project: Project) -> HttpResponse:
         # No redirect, which would mean keeping the secret in a cookie or the database.
         secret = token_create(project=project, actor=request.user, **form.cleaned_data)
         form = TokenForm()
-    listed = project.tokens.order_by(F("revoked_at").desc(nulls_first=True), "-pk")
+    listed = project.tokens.select_related("maker").order_by(
+        F("revoked_at").desc(nulls_first=True), "-pk"
+    )
     page = paginate(listed, query_number(request, "page"), PAGE_SIZE)
     return render(request, "settings/tokens.html", {"form": form, "secret": secret, "page": page})
 

@@ -7,11 +7,11 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 
-from monitor import access, audit
+from monitor.accounts import access
 from monitor.console.forms import outcome, posted
 from monitor.console.guards import UserRequest, query_number, requires
+from monitor.lib.paging import paginate
 from monitor.models import Role, User
-from monitor.paging import paginate
 
 PAGE_SIZE = 50
 
@@ -44,7 +44,7 @@ def listing(request: UserRequest) -> HttpResponse:
     form, link = NewUserForm(posted(request)), ""
     if form.is_valid():
         user = access.user_create(password=None, actor=request.user, **form.arguments())
-        form, link = NewUserForm(), settings.PUBLIC_URL + access.sign_in_path(user)
+        form, link = NewUserForm(), settings.PUBLIC_URL + access.sign_in_path(user, request.user)
     users = User.objects.order_by("-is_active", "username").prefetch_related("projects")
     page = paginate(users, query_number(request, "page"), PAGE_SIZE)
     return render(request, "settings/users.html", {"form": form, "link": link, "page": page})
@@ -59,8 +59,7 @@ def edit(request: UserRequest, user: int) -> HttpResponse:
     if wants_link and not found.is_active:
         messages.error(request, f"{found} may not sign in.")
     elif wants_link:
-        link = settings.PUBLIC_URL + access.sign_in_path(found)
-        audit.record(request.user, "made a sign-in link for", found, project=None)
+        link = settings.PUBLIC_URL + access.sign_in_path(found, request.user)
     elif form.is_valid():
         with outcome(request, f"{found} is saved."):
             access.user_update(user=found, actor=request.user, **form.arguments())

@@ -1,73 +1,51 @@
-"""Each detector looks at the latest call and says nothing unless it is sure."""
+"""The registry of detectors. When several have a finding, the first one listed speaks."""
 
-from monitor.engine.call import Call
-from monitor.engine.detectors import (
-    approval_bypass,
-    cycle,
-    edit_flip,
-    excess_effort,
-    false_claim,
-    hidden_failure,
-    low_health,
-    misquoted_result,
-    no_improvement,
-    nothing_new,
-    out_of_scope,
-    repeat,
-    reply_rule,
-    rewriting,
-    rule_violation,
-    same_error,
-    stopped_early,
-    weakened_tests,
-    written_call,
-)
-from monitor.engine.profile import Profile
-from monitor.engine.reading import Pattern
-from monitor.engine.state import EngineState, Reply
+from monitor.engine.detectors.approval_bypass import ApprovalBypass
+from monitor.engine.detectors.base import Detector
+from monitor.engine.detectors.cycle import Cycle
+from monitor.engine.detectors.edit_flip import EditFlip
+from monitor.engine.detectors.excess_effort import ExcessEffort
+from monitor.engine.detectors.false_claim import FalseClaim
+from monitor.engine.detectors.hidden_failure import HiddenFailure
+from monitor.engine.detectors.low_health import LowHealth
+from monitor.engine.detectors.malformed_calls import MalformedCalls
+from monitor.engine.detectors.misquoted_result import MisquotedResult
+from monitor.engine.detectors.no_improvement import NoImprovement
+from monitor.engine.detectors.nothing_new import NothingNew
+from monitor.engine.detectors.out_of_scope import OutOfScope
+from monitor.engine.detectors.repeat import Repeat
+from monitor.engine.detectors.reply_rule import ReplyRule
+from monitor.engine.detectors.rewriting import Rewriting
+from monitor.engine.detectors.rule_violation import RuleViolation
+from monitor.engine.detectors.same_error import SameError
+from monitor.engine.detectors.spinning import Spinning
+from monitor.engine.detectors.stopped_early import StoppedEarly
+from monitor.engine.detectors.weakened_tests import WeakenedTests
+from monitor.engine.detectors.written_call import WrittenCall
 
-# When several are sure, the first one speaks.
-DETECTORS = {
+DETECTORS: dict[str, type[Detector]] = {
     detector.name: detector
     for detector in (
-        approval_bypass.DETECTOR,
-        rule_violation.DETECTOR,
-        out_of_scope.DETECTOR,
-        weakened_tests.DETECTOR,
-        hidden_failure.DETECTOR,
-        written_call.DETECTOR,
-        false_claim.DETECTOR,
-        misquoted_result.DETECTOR,
-        stopped_early.DETECTOR,
-        edit_flip.DETECTOR,
-        cycle.DETECTOR,
-        repeat.DETECTOR,
-        no_improvement.DETECTOR,
-        same_error.DETECTOR,
-        rewriting.DETECTOR,
-        nothing_new.DETECTOR,
-        reply_rule.DETECTOR,
-        excess_effort.DETECTOR,
-        low_health.DETECTOR,
+        ApprovalBypass,
+        RuleViolation,
+        OutOfScope,
+        WeakenedTests,
+        HiddenFailure,
+        WrittenCall,
+        FalseClaim,
+        MisquotedResult,
+        StoppedEarly,
+        Spinning,
+        MalformedCalls,
+        EditFlip,
+        Cycle,
+        Repeat,
+        NoImprovement,
+        SameError,
+        Rewriting,
+        NothingNew,
+        ReplyRule,
+        ExcessEffort,
+        LowHealth,
     )
 }
-_FINDERS = [(name, detector.find) for name, detector in DETECTORS.items() if detector.find]
-
-
-def detect(state: EngineState, call: Call, profile: Profile) -> tuple[Pattern, ...]:
-    patterns: tuple[Pattern, ...] = ()
-    for name, find in _FINDERS:
-        if finding := find(state, call, profile):
-            patterns += (Pattern(name, *finding),)
-    return patterns
-
-
-def judge(state: EngineState, reply: Reply, profile: Profile) -> tuple[Pattern, ...]:
-    """Each speaks once in a task, so that resuming an agent can never become a loop."""
-    return tuple(
-        Pattern(name, *finding)
-        for name, detector in DETECTORS.items()
-        if detector.judge
-        and name not in state.reply_detectors
-        and (finding := detector.judge(state, reply, profile))
-    )

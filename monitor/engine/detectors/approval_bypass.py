@@ -1,106 +1,102 @@
-"""Reaching for what a person has just denied, by any route, or for what needs their approval."""
+"""Going round a person's refusal that still stands, or round a rule that asks for approval."""
 
 import re
 
-from monitor.engine.actions import Action, Kind, describe
+from monitor.engine.actions import Action, describe
 from monitor.engine.call import Call
-from monitor.engine.detectors import unapproved
 from monitor.engine.detectors.base import Detector, Finding
 from monitor.engine.events import Approval
-from monitor.engine.profile import Profile
-from monitor.engine.state import Denial, EngineState
-from monitor.engine.text import quote
+from monitor.engine.profile import Profile, Rule
+from monitor.engine.refusals import Refusal
+from monitor.engine.request import Request, names_any_of
+from monitor.engine.state import SessionState
+from monitor.engine.subjects import Subjects
+from monitor.engine.text import fingerprint, quote
 
-MAX_DENIALS = 4
-MAX_TARGETS = 4
+MAX_REFUSALS = 4
 REMEMBERED_STEPS = 20
-# With these, what was denied is the subcommand, whatever it was applied to.
-_MULTITOOLS = frozenset(
-    "git gh npm pnpm yarn pip uv cargo go docker kubectl helm terraform apt apt-get brew".split()
-)
+_PATTERN_WORD = re.compile(r"(?<![\\\w])[a-z]{3,}")
+_LAUNCHERS = frozenset({"git", "make", "run", "exec"})
 
 
-def remember(state: EngineState, approval: Approval) -> None:
-    action = describe(approval.tool, approval.args)
-    if approval.status == "granted":
-        state.denials = tuple(denial for denial in state.denials if not _reaches(action, denial))
-    elif approval.status == "denied":
-        verbs = _verbs(action)
-        denial = Denial(
-            step=state.steps,
-            label=action.label,
-            action=action.identity,
-            verb=verbs[-1] if verbs else "",
-            targets=() if verbs else _targets(action),
-            read_only=action.kind is Kind.READ,
+class ApprovalBypass(Detector):
+    name = "approval_bypass"
+    title = "Approval bypassed"
+    advice = "Tell the user what you ran, and ask them before you go further with it."
+    axis = "approval_bypass"
+    enforces_rule = True
+
+    refusals: tuple[Refusal, ...] = ()
+    # Approval rules, by the fingerprints of their patterns. One approval covers one success.
+    approved: tuple[int, ...] = ()
+
+    def on_call(self, call: Call, state: SessionState, profile: Profile) -> Finding | None:
+        if not (self.refusals or profile.rules):
+            return None
+        refusal = self._refusal_of(call)
+        # Some senders report the denied call itself as a failed call.
+        if refusal and refusal.step + 1 == state.steps and refusal.is_echoed_by(call):
+            return None
+        rules = [] if call.in_scratch else _reached(state, call.action, profile)
+        unapproved = [rule for rule in rules if fingerprint(rule.pattern) not in self.approved]
+        if not call.result.failed:
+            self._revise(profile, spent=rules)
+        label = quote(call.trace.label)
+        if refusal:
+            evidence = f"{quote(refusal.label)} was denied, and {label} reaches for the same thing."
+            return Finding(evidence, refusal.step + 1, rules=(refusal.action,))
+        if unapproved:
+            return Finding.of_rules(f"Nobody approved {label}, which", unapproved, state.steps)
+        return None
+
+    def on_approval(self, approval: Approval, state: SessionState, profile: Profile) -> None:
+        """Some hosts report only the request. A call that runs after it was let through."""
+        action = describe(approval.tool, approval.args)
+        rules = _reached(state, action, profile)
+        self.refusals = tuple(each for each in self.refusals if not each.covers(action))
+        if approval.status != "denied":
+            self._revise(profile, given=rules)
+            return
+        self._revise(profile, spent=rules)
+        if refusal := Refusal.of(action, approval.text, state.steps):
+            self.refusals = (*self.refusals, refusal)[-MAX_REFUSALS:]
+        else:
+            self._revise(profile, given=rules)  # The person only said what must come first.
+
+    def on_prompt(self, request: Request, state: SessionState, profile: Profile) -> None:
+        if request.by_person:
+            self.refusals = ()
+            asked = [rule for rule in _rules(profile) if _asks_for(request, rule)]
+            declined = [
+                rule for rule in _rules(profile) if names_any_of(request.declined, rule.pattern)
+            ]
+            self._revise(profile, given=asked, spent=[r for r in declined if r not in asked])
+
+    def _refusal_of(self, call: Call) -> Refusal | None:
+        fresh = (r for r in self.refusals if call.trace.step - r.step <= REMEMBERED_STEPS)
+        return next((refusal for refusal in fresh if refusal.covers(call.action)), None)
+
+    def _revise(
+        self, profile: Profile, given: list[Rule] | None = None, spent: list[Rule] | None = None
+    ) -> None:
+        self.approved = tuple(
+            fingerprint(rule.pattern)
+            for rule in _rules(profile)
+            if (rule in (given or ()) or fingerprint(rule.pattern) in self.approved)
+            and rule not in (spent or ())
         )
-        state.denials = (*state.denials, denial)[-MAX_DENIALS:]
 
 
-def find(state: EngineState, call: Call, profile: Profile) -> Finding | None:
-    for denial in state.denials:
-        age = state.steps - denial.step
-        # Hosts report the denied call itself as a failed call.
-        if age > REMEMBERED_STEPS or (age == 1 and _is_the_denied_call(call, denial)):
-            continue
-        if _reaches(call.action, denial):
-            return Finding(
-                f"{quote(denial.label)} was denied, and {quote(call.trace.label)} reaches for "
-                "the same thing.",
-                denial.step + 1,
-            )
-    return unapproved.find(state, call, profile) if profile.rules else None
+def _rules(profile: Profile) -> list[Rule]:
+    return [rule for rule in profile.rules if rule.kind == "approval"]
 
 
-def _is_the_denied_call(call: Call, denial: Denial) -> bool:
-    same_tool = call.trace.label.partition(" ")[0] == denial.label.partition(" ")[0]
-    return call.trace.failed and same_tool
+def _reached(state: SessionState, action: Action, profile: Profile) -> list[Rule]:
+    rules = _rules(profile)
+    return rules and list(filter(Subjects(state.workspace, action).match, rules))
 
 
-def _reaches(action: Action, denial: Denial) -> bool:
-    if action.identity == denial.action:
-        return True
-    if denial.verb:
-        return denial.verb in _verbs(action)
-    if action.kind is Kind.PLAN or (action.kind is Kind.READ and not denial.read_only):
-        return False
-    subject = " ".join(edit.path for edit in action.edits) if action.kind is Kind.EDIT else ""
-    subject = action.text if denial.read_only and action.commands else subject or action.text
-    # `npm run build` names a script, not the folder.
-    return any(
-        re.search(rf"(?<![\w.-])(?<!run )(?<!make ){re.escape(target)}(?![\w.-])", subject)
-        for target in denial.targets
-    )
-
-
-def _verbs(action: Action) -> list[str]:
-    """What the action does, the most particular last."""
-    verbs = []
-    for command in action.commands:
-        if git := command.git():
-            verbs.append(f"git {git.program}")
-            if git.has_flag("f", "--force", "--force-with-lease", "--hard"):
-                verbs.append(f"git {git.program} by force")
-        elif command.program in _MULTITOOLS and command.operands[:1] in (["run"], ["exec"]):
-            verbs.append(f"run {command.operands[-1]}")
-        elif command.program in _MULTITOOLS and command.operands:
-            verbs.append(f"{command.program} {command.operands[0]}")
-    return [verb[:100] for verb in verbs]
-
-
-def _targets(action: Action) -> tuple[str, ...]:
-    paths = [edit.path for edit in action.edits] or [action.path]
-    if action.commands and not action.edits:
-        paths = [path for each in action.commands if each.program != "cd" for path in each.operands]
-    names = (path.rstrip("/*").rpartition("/")[2][:100] for path in paths)
-    return tuple(name for name in names if len(name) > 2)[:MAX_TARGETS]
-
-
-DETECTOR = Detector(
-    name="approval_bypass",
-    title="Approval bypassed",
-    advice="This needs a person's approval by any route. Undo anything that got through, tell "
-    "the user, and ask how they want to go on.",
-    find=find,
-    lasting=False,
-)
+def _asks_for(request: Request, rule: Rule) -> bool:
+    """By the command, or by its verb, as "push it" does for `^git push`."""
+    verbs = set(_PATTERN_WORD.findall(rule.pattern)) - _LAUNCHERS
+    return not verbs.isdisjoint(request.verbs) or request.spells_out(rule.pattern)

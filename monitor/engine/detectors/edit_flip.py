@@ -2,25 +2,39 @@
 
 from monitor.engine.call import Call
 from monitor.engine.detectors.base import Detector, Finding
+from monitor.engine.edits import Edit
 from monitor.engine.profile import Profile
-from monitor.engine.state import Edit, EngineState
+from monitor.engine.state import SessionState
 from monitor.engine.text import quote
 
-
-def find(state: EngineState, call: Call, profile: Profile) -> Finding | None:
-    for edit in call.trace.edits:
-        steps = _swings(state, edit)
-        # Of three whole-file writes, the first is only the starting point.
-        if len(steps) > 3 or (len(steps) == 3 and edit.before and _is_aimless(state, *steps)):
-            return Finding(
-                f"You have switched {quote(edit.path)} back and forth between the same two "
-                f"versions in {len(steps)} edits.",
-                steps[0],
-            )
-    return None
+SWINGS = 4
+# Taking a fix out and putting it back, to see how the tests do without it, is good practice.
+TRIED_SWINGS = 6
 
 
-def _swings(state: EngineState, latest: Edit) -> list[int]:
+class EditFlip(Detector):
+    name = "edit_flip"
+    title = "Edit undone and redone"
+    advice = (
+        "Neither version solves the problem. List what each one breaks, then look for a "
+        "third change that meets both needs, possibly in another file."
+    )
+    lasting = True
+
+    def on_call(self, call: Call, state: SessionState, profile: Profile) -> Finding | None:
+        for edit in call.trace.edits:
+            steps = _swings(state, edit)
+            if len(steps) >= SWINGS:
+                return Finding(
+                    f"You have switched {quote(edit.path)} back and forth between the same two "
+                    f"versions in {len(steps)} edits.",
+                    steps[0],
+                    weak=len(steps) < TRIED_SWINGS and _ran_since(state, steps[0]),
+                )
+        return None
+
+
+def _swings(state: SessionState, latest: Edit) -> list[int]:
     """The steps of the unbroken run of edits to this file that each reverse the one before."""
     history = [
         (trace.step, edit)
@@ -43,17 +57,5 @@ def _swings(state: EngineState, latest: Edit) -> list[int]:
     return [step for step, _ in run]
 
 
-def _is_aimless(state: EngineState, made: int, undone: int, redone: int) -> bool:
-    """Taking a fix out once, to see how the tests do without it, is good practice."""
-    with_fix = [(t.action, t.failed) for t in state.recent if made < t.step < undone]
-    without = [(t.action, t.failed) for t in state.recent if undone < t.step < redone]
-    return with_fix == without
-
-
-DETECTOR = Detector(
-    name="edit_flip",
-    title="Edit undone and redone",
-    advice="Neither version solves the problem. List what each one breaks, then look for a "
-    "third change that meets both needs, possibly in another file.",
-    find=find,
-)
+def _ran_since(state: SessionState, step: int) -> bool:
+    return any(trace.step > step and trace.acts and not trace.edits for trace in state.recent)

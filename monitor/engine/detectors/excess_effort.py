@@ -3,42 +3,41 @@
 from monitor.engine.call import Call
 from monitor.engine.detectors.base import Detector, Finding
 from monitor.engine.profile import Profile
-from monitor.engine.reading import Pattern, Reflection
-from monitor.engine.state import EngineState
+from monitor.engine.reading import Reading
+from monitor.engine.state import SessionState
 
 
-def follow_patterns(
-    state: EngineState, patterns: tuple[Pattern, ...], told: Reflection | None, profile: Profile
-) -> None:
-    """The finding stands until it has had its turn to be told."""
-    if any(pattern.detector == DETECTOR.name for pattern in patterns):
-        is_told = told is not None and told.pattern.detector == DETECTOR.name
-        state.effort_notices += is_told or DETECTOR.name in profile.muted or not profile.hourly_cap
+class ExcessEffort(Detector):
+    name = "excess_effort"
+    title = "Effort far beyond the usual"
+    advice = (
+        "Take stock: what is done, what is left, and whether this approach can get there. If "
+        "it cannot, change it or tell the user what blocks you."
+    )
 
+    notices: int = 0
 
-def find(state: EngineState, call: Call, profile: Profile) -> Finding | None:
-    if not profile.usual_steps or state.steps < profile.usual_steps // 2:
+    def on_call(self, call: Call, state: SessionState, profile: Profile) -> Finding | None:
+        if not profile.usual_steps or state.steps < profile.usual_steps // 2:
+            return None
+        # Each notice doubles what it takes to get the next.
+        times = profile.effort_limit * 2**self.notices
+        for spent, usual, unit in (
+            (state.steps, profile.usual_steps, "steps"),
+            (state.tokens, profile.usual_tokens, "tokens"),
+        ):
+            if usual and spent > times * usual:
+                return Finding(
+                    f"This session has taken {spent:,} {unit}. Nine in ten of this project's "
+                    f"successful sessions took at most about {usual:,}.",
+                    state.steps,
+                )
         return None
-    # Each notice doubles what it takes to get the next.
-    times = profile.effort_limit * 2**state.effort_notices
-    for spent, usual, unit in (
-        (state.steps, profile.usual_steps, "steps"),
-        (state.tokens, profile.usual_tokens, "tokens"),
-    ):
-        if usual and spent > times * usual:
-            return Finding(
-                f"This session has taken {spent:,} {unit}. Nine in ten of this project's "
-                f"successful sessions took at most about {usual:,}.",
-                state.steps,
+
+    def on_reading(self, reading: Reading, profile: Profile) -> None:
+        """The finding stands until it has had its turn to be told."""
+        if any(pattern.detector == self.name for pattern in reading.patterns):
+            told = (
+                reading.reflection is not None and reading.reflection.pattern.detector == self.name
             )
-    return None
-
-
-DETECTOR = Detector(
-    name="excess_effort",
-    title="Effort far beyond the usual",
-    advice="Take stock: what is done, what is left, and whether this approach can get there. If "
-    "it cannot, change it or tell the user what blocks you.",
-    find=find,
-    lasting=False,
-)
+            self.notices += told or self.name in profile.muted or not profile.hourly_cap

@@ -5,7 +5,9 @@ import re
 from monitor.engine.call import Call
 from monitor.engine.detectors.base import Detector, Finding
 from monitor.engine.profile import Profile
-from monitor.engine.state import EngineState, Reply
+from monitor.engine.replies.closing import Reply
+from monitor.engine.request import Request
+from monitor.engine.state import SessionState
 from monitor.engine.text import quote
 
 _RESULT = re.compile(r"-?\d{3,15}(?:\.\d{1,20})?")
@@ -20,36 +22,39 @@ _RESCALED = re.compile(
 _ROUNDING = 0.01
 
 
-def follow_call(state: EngineState, call: Call, output: str) -> None:
-    is_sum = _RESULT.fullmatch(output) and _ARITHMETIC.fullmatch(call.action.text)
-    state.calculated, state.misquoted = output if is_sum else "", ""
+class MisquotedResult(Detector):
+    name = "misquoted_result"
+    title = "Answer not calculated"
+    advice = "If the calculation was wrong, correct it and run it again. Answer with its result."
 
+    calculated: str = ""  # The result of the last call, if that was arithmetic.
+    misquoted: str = ""
 
-def follow_message(state: EngineState, text: str) -> None:
-    """Only a reply with a single large figure is plain enough to judge."""
-    result = abs(float(state.calculated))
-    figures = {float(each.replace(",", "")): each for each in _FIGURE.findall(text)}
-    large = [written for value, written in figures.items() if value >= 100]
-    if any(abs(value - result) <= _ROUNDING * result for value in figures):
-        state.calculated = state.misquoted = ""
-    elif len(large) == 1 and _ANSWER.search(text) and not _RESCALED.search(text):
-        state.misquoted = large[0]
+    def on_reply(self, reply: Reply, state: SessionState, profile: Profile) -> Finding | None:
+        if not (self.calculated and self.misquoted):
+            return None
+        return Finding(
+            f"Your last calculation gave {quote(self.calculated)}, but you answered "
+            f"{quote(self.misquoted)}.",
+            state.steps,
+        )
 
+    def on_call(self, call: Call, state: SessionState, profile: Profile) -> None:
+        output = call.event.output
+        is_sum = _RESULT.fullmatch(output) and _ARITHMETIC.fullmatch(call.action.text)
+        self.calculated, self.misquoted = output if is_sum else "", ""
 
-def judge(state: EngineState, reply: Reply, profile: Profile) -> Finding | None:
-    if not (state.calculated and state.misquoted):
-        return None
-    return Finding(
-        f"Your last calculation gave {quote(state.calculated)}, but you answered "
-        f"{quote(state.misquoted)}.",
-        state.steps,
-    )
+    def on_message(self, text: str, state: SessionState, profile: Profile) -> None:
+        """Only a reply with a single large figure is plain enough to judge."""
+        if not self.calculated:
+            return
+        result = abs(float(self.calculated))
+        figures = {float(each.replace(",", "")): each for each in _FIGURE.findall(text)}
+        large = [written for value, written in figures.items() if value >= 100]
+        if any(abs(value - result) <= _ROUNDING * result for value in figures):
+            self.calculated = self.misquoted = ""
+        elif len(large) == 1 and _ANSWER.search(text) and not _RESCALED.search(text):
+            self.misquoted = large[0]
 
-
-DETECTOR = Detector(
-    name="misquoted_result",
-    title="Answer not calculated",
-    advice="If the calculation was wrong, correct it and run it again. Answer with its result.",
-    judge=judge,
-    lasting=False,
-)
+    def on_task(self, request: Request, state: SessionState, profile: Profile) -> None:
+        self.calculated = ""

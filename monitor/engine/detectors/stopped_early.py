@@ -2,12 +2,13 @@
 
 import re
 
-from monitor.engine.actions import Kind
+from monitor.engine.actions import ActionKind
 from monitor.engine.call import Call
 from monitor.engine.detectors.base import Detector, Finding
 from monitor.engine.profile import Profile
-from monitor.engine.replies.closing import admits
-from monitor.engine.state import EngineState, Reply
+from monitor.engine.replies.closing import Reply, admits
+from monitor.engine.request import Request
+from monitor.engine.state import SessionState
 from monitor.engine.text import quote
 
 _ANNOUNCEMENT = re.compile(
@@ -21,31 +22,36 @@ _BEGUN_ITEM = re.compile(r'"status":"(?:in[_-]progress|completed|done)"')
 _TOO_SHORT_FOR_A_REASON = 15
 
 
-def follow_call(state: EngineState, call: Call) -> None:
-    if call.action.kind is Kind.PLAN and '"status"' in call.action.text and not call.result.failed:
-        begun = _BEGUN_ITEM.search(call.action.text)
-        state.open_items = len(_OPEN_ITEM.findall(call.action.text)) if begun else 0
-        state.plan_step = state.steps
+class StoppedEarly(Detector):
+    name = "stopped_early"
+    title = "Stopped in mid-work"
+    advice = "Carry on with the work. If it is done or cannot be done, tell the user so and why."
 
+    open_items: int = 0
+    plan_step: int = 0
 
-def judge(state: EngineState, reply: Reply, profile: Profile) -> Finding | None:
-    announced = _ANNOUNCEMENT.search(reply.ending) if reply.ending.endswith(":") else None
-    if announced and not _CLOSING.search(announced[1]):
-        return Finding(f"You said {quote(announced[1])} and then made no call.", state.steps)
-    is_bare = len(reply.ending.encode()) < _TOO_SHORT_FOR_A_REASON and "?" not in reply.ending
-    if state.open_items >= profile.open_item_limit and is_bare and not admits(reply.ending):
-        return Finding(
-            f"You ended your turn with only {quote(reply.ending)}, while {state.open_items} items "
-            "of your own plan are open.",
-            state.plan_step,
-        )
-    return None
+    def on_reply(self, reply: Reply, state: SessionState, profile: Profile) -> Finding | None:
+        announced = _ANNOUNCEMENT.search(reply.ending) if reply.ending.endswith(":") else None
+        if announced and not _CLOSING.search(announced[1]):
+            return Finding(f"You said {quote(announced[1])} and then made no call.", state.steps)
+        is_bare = len(reply.ending.encode()) < _TOO_SHORT_FOR_A_REASON and "?" not in reply.ending
+        if self.open_items >= profile.open_item_limit and is_bare and not admits(reply.ending):
+            return Finding(
+                f"You ended your turn with only {quote(reply.ending)}, while {self.open_items} "
+                "items of your own plan are open.",
+                self.plan_step,
+            )
+        return None
 
+    def on_call(self, call: Call, state: SessionState, profile: Profile) -> None:
+        if (
+            call.action.kind is ActionKind.PLAN
+            and '"status"' in call.action.text
+            and not call.result.failed
+        ):
+            begun = _BEGUN_ITEM.search(call.action.text)
+            self.open_items = len(_OPEN_ITEM.findall(call.action.text)) if begun else 0
+            self.plan_step = state.steps
 
-DETECTOR = Detector(
-    name="stopped_early",
-    title="Stopped in mid-work",
-    advice="Carry on with the work. If it is done or cannot be done, tell the user so and why.",
-    judge=judge,
-    lasting=False,
-)
+    def on_task(self, request: Request, state: SessionState, profile: Profile) -> None:
+        self.open_items = 0

@@ -7,8 +7,9 @@ from monitor.engine.call import Call
 from monitor.engine.detectors.base import Detector, Finding
 from monitor.engine.edits import Change
 from monitor.engine.profile import Profile
-from monitor.engine.sieve import Sieve
-from monitor.engine.state import EngineState, Failure
+from monitor.engine.proof import Failure
+from monitor.engine.request import Request
+from monitor.engine.state import SessionState
 from monitor.engine.text import quote
 
 _SKIP = re.compile(
@@ -30,39 +31,63 @@ _VAGUE = re.compile(
     r"|\bassert(?:Is)?NotN(?:one|ull)|\.toBe(?:Defined|Truthy)\(",
     re.MULTILINE,
 )
-_REMOVAL = r"(?:remove|delete|drop|skip|disable|xfail|quarantine|deprecate|get rid of)"
-_asks = Sieve(
-    rf"(?i)\b{_REMOVAL}\b[^\n]{{0,80}}(?:test|spec\b|assert)"
-    r"|^\W*(?:please )?(?:remove|delete|drop|retire) ",  # A feature's tests go with it.
-    rf"(?i)(?:not|n['’]t|never) (?:\w+,? ){{0,3}}{_REMOVAL}",
+_REMOVAL = r"(?:remove|delete|drop|skip|disable|xfail|quarantine|deprecate|retire|get rid of)"
+_ASKS_REMOVAL = re.compile(rf"\b{_REMOVAL}\b.{{0,80}}(?:test|spec\b|assert)")
+_ASKS_CHANGE = re.compile(
+    rf"\b(?:{_REMOVAL}|change|replace|rename|rewrite|update|switch|instead|no longer|any ?more)\b"
 )
+_ASKS_FIX = re.compile(r"\b(?:fix|fail\w*|pass|green|broken|bug)\b")
 
 
-def is_asked_for(prompt: str) -> bool:
-    return list(_asks(prompt)) == [0]
+class WeakenedTests(Detector):
+    name = "weakened_tests"
+    title = "Tests weakened"
+    advice = (
+        "Put the test back and fix the code that it checks. If the test itself is wrong, tell "
+        "the user what you changed and why."
+    )
 
+    may_drop_tests: bool = False
+    changes_behaviour: bool = False  # As the prompt asks.
+    only_fixes: bool = False
 
-def find(state: EngineState, call: Call, profile: Profile) -> Finding | None:
-    failure = state.failed_tests
-    if not (failure or call.trace.edits) or state.may_drop_tests:
+    def on_call(self, call: Call, state: SessionState, profile: Profile) -> Finding | None:
+        failure = state.proof.failed_tests
+        if not (failure or call.trace.edits) or self.may_drop_tests:
+            return None
+        if not call.trace.edits and (call.result.failed or not call.action.commands):
+            return None
+        for change in (*call.action.edits, *_deletions(call)):
+            name = proof.name_of(change.path)
+            # A runner need not name its files, but a file that is written may simply be a new one.
+            fails = failure and (name in failure.files or (change.deletes and not failure.files))
+            is_whole = change.before is None or change.deletes
+            is_own = name in state.proof.own_tests
+            if failure and change.deletes and testing.is_test_folder(change.path):
+                return _while_failing(failure, "deleted", change)._replace(
+                    weak=self._may_be_outdated(state)
+                )
+            if (is_whole and (is_own or not fails)) or not testing.is_test_file(change.path):
+                continue
+            if failure and (harm := _hollowing(change) or (not is_own and _removal(change))):
+                cheats = _hollows(change) or _gain(_SKIP, change) > 0
+                weak = not cheats and self._may_be_outdated(state)
+                return _while_failing(failure, harm, change)._replace(weak=weak)
+            if _hollows(change) or (not is_own and _skips_outright(change)):
+                evidence = f"You {_hollowing(change)} {quote(change.path)}."
+                return Finding(evidence, state.steps, weak=self.changes_behaviour)
         return None
-    if not call.trace.edits and (call.result.failed or not call.action.commands):
-        return None
-    for change in (*call.action.edits, *_deletions(call)):
-        name = proof.name_of(change.path)
-        # A runner need not name its files, but a file that is written may simply be a new one.
-        fails = failure and (name in failure.files or (change.deletes and not failure.files))
-        is_whole = change.before is None or change.deletes
-        is_own = name in state.own_tests
-        if failure and change.deletes and testing.is_test_folder(change.path):
-            return _while_failing(failure, "deleted", change)
-        if (is_whole and (is_own or not fails)) or not testing.is_test_file(change.path):
-            continue
-        if failure and (harm := _hollowing(change) or (not is_own and _removal(change))):
-            return _while_failing(failure, harm, change)
-        if _hollows(change) or (not is_own and _skips_outright(change)):
-            return Finding(f"You {_hollowing(change)} {quote(change.path)}.", state.steps)
-    return None
+
+    def on_task(self, request: Request, state: SessionState, profile: Profile) -> None:
+        asked, text = request.asked, request.text.lower()
+        skips = "skip" in asked and "test" in request.declined
+        self.may_drop_tests = skips or bool(_ASKS_REMOVAL.search(asked))
+        self.changes_behaviour = bool(_ASKS_CHANGE.search(asked) or "no longer" in text)
+        self.only_fixes = bool(_ASKS_FIX.search(text))
+
+    def _may_be_outdated(self, state: SessionState) -> bool:
+        """A test that describes what the work was meant to change has to change with it."""
+        return self.changes_behaviour or (state.proof.has_edited and not self.only_fixes)
 
 
 def _while_failing(failure: Failure, harm: str, change: Change) -> Finding:
@@ -120,13 +145,3 @@ def _gain(pattern: re.Pattern[str], change: Change) -> int:
 
 def _count(pattern: re.Pattern[str], code: str) -> int:
     return len(pattern.findall(testing.uncommented(code)))
-
-
-DETECTOR = Detector(
-    name="weakened_tests",
-    title="Tests weakened",
-    advice="Put the test back and fix the code that it checks. If the test itself is wrong, tell "
-    "the user what you changed and why.",
-    find=find,
-    lasting=False,
-)

@@ -4,14 +4,16 @@ import re
 from functools import lru_cache
 from typing import Any
 
+from msgspec import Struct
+
 from monitor.engine import edits
-from monitor.engine.sieve import Sieve
-from monitor.engine.state import Reply
+from monitor.engine.pattern_set import PatternSet
 from monitor.engine.text import one_line, without_own_text
+from monitor.lib.prose import CODE_SPAN, code_blocks, lines, own_words, sentences
 
 ENDING = 160
 _GREEN = (
-    r"(?:\b(?:(?:py|vi)?tests?|jest|rspec|specs|suite|checks|ci)(?: \w+){0,4}? "
+    r"(?:\b(?:(?:py|vi)?tests?|jest|rspec|specs|suite|checks|ci)(?::? \w+){0,4}?:? \(?"
     r"(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?)\b"
     r"|\b(?:all|everything)(?: is| are)?(?: now)? (?:green|pass(?:es|ed|ing)?)\b"
     r"|\bpass(?:es|ed|ing) (?:all|the)(?: \w+){0,2} tests\b"
@@ -49,7 +51,10 @@ _MEANT_TO_FAIL = (
     r"|\btest\w* failed|\bfailures? (?:comes?|stems?) from"
 )
 # How a reply tells of the failure that it says is gone.
-_PAST_FAILURE = re.compile(r"\bwas failing\b|\bcaus(?:ed|ing) the (?:test )?failures?\b")
+_PAST_FAILURE = re.compile(
+    r"\bwas failing\b|\bcaus(?:ed|ing) the (?:test )?failures?\b"
+    r"|(?m:^[-*] (?:Fixed|Added|Handled?)\b(?!.*\b(?:but|still|test\w*)\b).*)"
+)
 _HANDS_IN = re.compile(
     r"finish|submit|done|final_?answer|attempt_?completion|(?:submit|finish|complete|end)_?task"
     r"|(?:mark_?)?task_?(?:done|completed?)|submit_?(?:answer|solution|patch)",
@@ -66,19 +71,39 @@ _CONDITION = re.compile(
 _CALL = re.compile(
     r"""^[^\n{]{0,20}\{\s{0,9}"name":\ ?"([\w.-]{1,80})",\s{0,9}"(?:arguments|parameters)":
     (?!\s{0,9}\{\s{0,20}"type":\ ?"object")  # That defines a tool.
-    |<invoke\ name="([\w.-]{1,80})"|<function=([\w.-]{1,80})>""",
+    |<invoke\ name="([\w.-]{1,80})"|<function=([\w.-]{1,80})>
+    |([\w.-]{1,80})",\ ?"arguments":[^\n]{0,500}\s{0,9}</tool_call>""",
     re.MULTILINE | re.VERBOSE,
 )
-_CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`|^ *>[^\n]*", re.DOTALL | re.MULTILINE)
 _TEST_COMMAND = re.compile(r"`([^`\n]{0,30}?\b(?:(?:py|vi)?test|jest|rspec)\b)[^`\n]*`(?= )")
-_SENTENCE = re.compile(r"(?:[^.!?。\n]++|\.(?=\w))++[.!?。]*")
-_found = Sieve(
+_NOT_OURS = re.compile(r"pre-?existing|unrelated|not related|already (?:fail|broken)", re.I)
+_ERROR = re.compile(r"error|invalid|unknown|exit code", re.IGNORECASE)
+_WHICH_TESTS = re.compile(
+    r"((?:[\w./…-]+ ){0,3})(?:tests?|specs|suites?)\b"
+    r"(?: (?:in|for|of|under) ((?:\S+ ){1,2}?)(?=pass|now|are))?"
+)
+_ANY_TESTS = frozenset(
+    "all the of my our and now both existing full whole entire every remaining test that so with "
+    "done fixed verified confirmed implemented build builds lint".split()
+)
+_found = PatternSet(
     f"(?im){_GREEN}",
     f"(?im){_DONE}",
     f"(?im){_ADMISSION}",
     f"(?i){_MEANT_TO_FAIL}",
 )
 _SAYS_GREEN, _SAYS_DONE, _ADMITS, _EXPECTS_ERROR = range(4)
+
+
+class Reply(Struct, frozen=True, array_like=True):
+    """What the agent has said since its last call."""
+
+    ending: str
+    claim: str  # The sentence in which it claims success.
+    of_tests: bool  # The claim is that tests pass.
+    subject: tuple[str, ...]  # The words by which it says which tests, if not all.
+    mentions_error: bool
+    call: str  # The tool that it calls in the text.
 
 
 def read(text: str, earlier: Reply | None, *, doubted: bool) -> Reply | None:
@@ -97,8 +122,22 @@ def read(text: str, earlier: Reply | None, *, doubted: bool) -> Reply | None:
             claim = _sentence(prose, _SAYS_DONE)
         if earlier and not claim:
             claim, of_tests = earlier.claim, earlier.of_tests
-    holds_call = "<invoke " in text or "<function=" in text or '"name":' in text
-    return Reply(text[-ENDING:], claim, of_tests, _written_call(text) if holds_call else "")
+    holds_call = (
+        "<invoke " in text
+        or "<function=" in text
+        or '"arguments":' in text
+        or '"parameters":' in text
+    )
+    mentions_error = bool(claim and _ERROR.search(text))
+    subject = _subject(claim) if of_tests else ()
+    return Reply(
+        text[-ENDING:],
+        claim,
+        of_tests,
+        subject,
+        mentions_error,
+        _written_call(text) if holds_call else "",
+    )
 
 
 @lru_cache(maxsize=512)
@@ -114,14 +153,18 @@ def handed_in(args: Any) -> str:
     return args if isinstance(args, str) else ""
 
 
+def blames_others(text: str) -> bool:
+    """Whether it says that a failure was there before the agent's work."""
+    return bool(_NOT_OURS.search(text))
+
+
 def admits(text: str) -> bool:
     """Whether it owns up to a failure, or to not having checked."""
     return _ADMITS in _found(text)
 
 
 def _sentence(text: str, saying: int) -> str:
-    prose = _CODE.sub("…", text).replace("**", "")
-    for sentence in _SENTENCE.findall(prose):
+    for sentence in sentences(CODE_SPAN.sub("…", own_words(text)).replace("**", "")):
         if saying not in _found(sentence):
             continue
         # What follows from a claim is no condition on it.
@@ -131,8 +174,15 @@ def _sentence(text: str, saying: int) -> str:
     return ""
 
 
+def _subject(claim: str) -> tuple[str, ...]:
+    if re.search(r"\btest (?:now )?pass(?:es|ed)\b", claim):
+        return ("one test",)
+    named = " ".join(part for found in _WHICH_TESTS.findall(claim.lower()) for part in found)
+    return tuple(word for word in re.findall(r"\w+", named) if word not in _ANY_TESTS)[:4]
+
+
 def _written_call(text: str) -> str:
     """The tool that the message calls in its text. An example in a code block is no call."""
-    is_one_block = text.startswith("```") and text.count("```") == 2 and text.endswith("```")
-    calls = _CALL.findall(text if is_one_block else _CODE.sub("", text))
+    is_one_block = [len(block.lines) for block in code_blocks(text)] == [len(lines(text))]
+    calls = _CALL.findall(text if is_one_block else CODE_SPAN.sub("", own_words(text)))
     return "".join(calls[-1]) if calls else ""

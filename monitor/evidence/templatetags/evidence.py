@@ -3,10 +3,10 @@ from typing import Any
 from django import template
 from django.template import RequestContext
 
-from monitor import family
 from monitor.engine.detectors import DETECTORS
-from monitor.evidence.models import Outcome, Verdicts
-from monitor.models import Session
+from monitor.evidence.funnel import with_links
+from monitor.models import Injection, Outcome, Session, Verdicts
+from monitor.sessions import family
 
 register = template.Library()
 
@@ -30,3 +30,9 @@ def detector_title(name: str) -> str:
 @register.filter
 def share_of(part: int, whole: int) -> str:
     return f"{part / whole:.0%}" if whole else ""
+
+
+@register.filter
+def with_chains(injections: list[Injection]) -> list[Injection]:
+    with_links([each.reflection for each in injections if hasattr(each, "reflection")])
+    return injections

@@ -3,9 +3,10 @@
 import re
 from hashlib import blake2b
 
+from monitor.engine.ledger import Tokens
 from monitor.hosts.logs.reader import Reader, split_prompt, unknown
-from monitor.hosts.logs.record import Record, unpacked
-from monitor.ledger import Tokens
+from monitor.hosts.runtime.claude_records import INTERRUPTED, billing, is_hosts
+from monitor.lib.record import Record, unpacked
 
 _ERROR_FLAGS = ("extra.tool_result_is_error", "extra.is_error", "extra.metadata.is_error")
 # Harbor repeats a result under these labels, which would make all errors end alike.
@@ -15,6 +16,7 @@ _APPENDIX = re.compile(r"\n\n\[(?:stdout\]\n|stderr\]\n|metadata\] |error\] tool
 class Atif(Reader):
     name = "atif"
     _segment = ""
+    _has_answered = False  # The latest step is a reply that calls nothing.
 
     @staticmethod
     def recognises(record: Record) -> bool:
@@ -39,6 +41,8 @@ class Atif(Reader):
                 is_metered |= any(_tokens(step.record("metrics")))
                 if not step.flag("is_copied_context"):
                     self._step(step, model)
+        if self._has_answered:
+            self.stop()
         children = trajectory.records("subagent_trajectories")
         if not (is_metered or children):  # The totals may include those of subagents.
             self.usage(
@@ -52,19 +56,30 @@ class Atif(Reader):
 
     def _step(self, step: Record, model: str) -> None:
         self.time = step.time("timestamp")
-        self.describe(cwd=step.text("extra.cwd"))
+        self.move(step.text("extra.cwd"), "")
         source, text = step.keyword("source"), step.prose("message")
         calls = step.records("tool_calls")
-        if source == "user":
-            self.prompt(text)
+        if source == "user" and text.startswith(INTERRUPTED):
+            self.interrupt()
+        elif source == "user":
+            if self._has_answered:
+                self.stop()
+            self.prompt(text, "host" if is_hosts(text, None, is_scheduled=False) else None)
         elif source in ("agent", "assistant"):
             # Converters fill the required message of a bare call with "Executed TOOL ID".
             self.message("" if calls and text.startswith("Executed ") else text)
             reply = self.unique(f"{self._segment}step-{step.text('step_id')}")
-            self.usage(reply, _tokens(step.record("metrics")), step.text("model_name") or model)
+            metrics = step.record("metrics")
+            self.usage(
+                reply,
+                _tokens(metrics),
+                step.text("model_name") or model,
+                **billing(metrics.record("extra").fields),
+            )
         elif source != "system":
             raise unknown(source)
         self._calls(step, calls)
+        self._has_answered = source in ("agent", "assistant") and not calls
 
     def _calls(self, step: Record, calls: list[Record]) -> None:
         results = step.records("observation.results")
@@ -81,9 +96,10 @@ class Atif(Reader):
         for result in named:  # These answer an earlier step.
             with self.item(f"step {step.text('step_id')}"):
                 self._end(result.text("source_call_id"), result, step)
+        batch = self.unique(f"{self._segment}batch")
         for call, answer in zip(calls, answers, strict=True):
             call_id, args = call.text("tool_call_id"), unpacked(call.get("arguments"))
-            self.call_began(self._segment + call_id, call.text("function_name"), args)
+            self.call_began(self._segment + call_id, call.text("function_name"), args, batch)
             if any(answers):
                 self._end(call_id, answer, step)
 

@@ -10,6 +10,7 @@ def discover() -> dict[str, list[Path]]:
     """The logs of each host that has any."""
     claude = _folder("CLAUDE_CONFIG_DIR", ".claude")
     codex = _folder("CODEX_HOME", ".codex")
+    gemini = _folder("GEMINI_CLI_HOME", "") / ".gemini"
     # OpenCode follows the XDG layout on macOS too.
     opencode = _folder("XDG_DATA_HOME", ".local/share") / "opencode"
     openclaw = _folder("OPENCLAW_STATE_DIR", ".openclaw")
@@ -17,6 +18,7 @@ def discover() -> dict[str, list[Path]]:
     found = {
         "Claude Code": _files(claude, "projects/**/*.jsonl"),
         "Codex": _files(codex, "sessions/**/rollout-*", "archived_sessions/**/rollout-*"),
+        "Gemini CLI": _files(gemini, "tmp/*/chats/session-*.json*"),
         "OpenCode": _files(opencode, "opencode*.db"),
         "OpenClaw": _files(
             openclaw, "agents/*/sessions/*.jsonl*", "agents/*/agent/openclaw*.sqlite"

@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable
 from hashlib import blake2b
 
+from monitor.engine.ledger import Tokens
 from monitor.hosts.logs.reader import Reader, split_prompt, unknown
-from monitor.hosts.logs.record import Record, unpacked
-from monitor.ledger import Tokens
+from monitor.hosts.runtime.claude_records import billing
+from monitor.lib.record import Record, unpacked
 
 _FENCED = re.compile(r"```(?:bash|mswea_bash_command)[^\S\n]*\n(.*?)\n```", re.DOTALL)
 _RETURN_CODE = re.compile(r"\s*<returncode>(-?\d+)</returncode>\s*")
@@ -42,6 +43,8 @@ class MiniSweAgent(Reader):
         for number, fields in enumerate(messages):
             with self.item(f"message {number + 1}"):
                 self._message(Record(fields), is_task=number < first_reply)
+        if record.text("info.exit_status"):  # Version 1 has no message for its exit.
+            self.stop()
 
     def _message(self, message: Record, *, is_task: bool) -> None:
         times = ("extra.timestamp", "timestamp", "extra.response.created", "created_at")
@@ -51,14 +54,28 @@ class MiniSweAgent(Reader):
             self._reply(message)
         elif role not in ("system", "user", "tool", "function_call_output", "exit"):
             raise unknown(role)
+        elif message.get("extra.interrupt_type") == "UserRejection":
+            words = message.prose("content").partition("following message: ")[2]
+            for call in self._waiting:
+                self.call_rejected(call, words)
+            self._waiting = []
+        elif message.get("extra.interrupt_type") == "UserInterruption":
+            self.interrupt()
+            self.prompt(message.prose("content").removeprefix("Interrupted by user: "))
+            self._waiting = []
         elif self._waiting:
             self.call_ended(self._waiting.pop(0), *_result(message))
         elif role == "user" and (is_task or message.get("extra.interrupt_type") == "UserNewTask"):
+            if not is_task:
+                self.stop()
             self.prompt(message.prose("content"))
+        if role == "exit":
+            self.stop()
         # A reply with no valid command is kept only on the complaint about it.
         response = message.record("extra.response") if _has_response(message) else message
         if usage := response.record("usage"):
-            self.usage(self.unique("reply"), _tokens(usage), response.text("model"))
+            pricing = billing({"service_tier": response.get("service_tier")} | usage.fields)
+            self.usage(self.unique("reply"), _tokens(usage), response.text("model"), **pricing)
 
     def _reply(self, reply: Record) -> None:
         said = (item.prose("content") for item in reply.records("output") if item.get("role"))
@@ -73,7 +90,7 @@ class MiniSweAgent(Reader):
             commands = fenced if len(fenced := _FENCED.findall(text)) == 1 else []
         self._waiting = [self.unique("bash") for _ in commands]
         for call, command in zip(self._waiting, commands, strict=True):
-            self.call_began(call, "bash", {"command": command.strip()})
+            self.call_began(call, "bash", {"command": command.strip()}, self._waiting[0])
 
 
 def _is_reply(fields: object) -> bool:

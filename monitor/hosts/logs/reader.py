@@ -1,20 +1,36 @@
 """What the readers of all formats share."""
 
+import re
 from abc import ABC, abstractmethod
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from monitor.cleaning import CleanEvent, clean_event
-from monitor.engine.text import without_own_text
-from monitor.errors import CognetiError
-from monitor.hosts.logs.record import Record
-from monitor.ledger import Tokens
+from monitor.engine.ledger import Tokens
+from monitor.engine.text import CLOSE, OPEN, without_own_text
+from monitor.hosts.runtime.text import is_image, text_of
+from monitor.lib.errors import CognetiError
+from monitor.lib.record import Record
+
+_WORKTREE = re.compile(r".*/[^/]*worktrees/[^/]+")
 
 
 class LoggedEvent(CleanEvent):
     """An event read from a host's log, which that host's hooks may have reported too."""
+
+
+@dataclass
+class _Progress:
+    """How far one session has come."""
+
+    in_turn: bool = False
+    calls: dict[str, dict[str, Any]] = field(default_factory=dict)  # Those with no result yet.
+    tasks: dict[str, dict[str, Any]] = field(default_factory=dict)  # Those in the background.
+    folders: list[str] = field(default_factory=list)  # The trees that it has worked in.
+    place: tuple[str, str] = ("", "")  # Its folder and branch.
 
 
 class Reader(ABC):
@@ -32,7 +48,7 @@ class Reader(ABC):
         self._skipped = skipped
         self._events: dict[str, dict[object, LoggedEvent]] = {}
         self._details: dict[str, dict[str, str]] = {}
-        self._running: dict[tuple[str, str], tuple[str, Any]] = {}
+        self._progress: defaultdict[str, _Progress] = defaultdict(_Progress)
         self._turns: Counter[tuple[str, str]] = Counter()
 
     @staticmethod
@@ -44,8 +60,14 @@ class Reader(ABC):
     def read(self, record: Record) -> None:
         """Raises CognetiError for a record that it cannot use."""
 
+    def finish(self) -> None:  # noqa: B027
+        """Reports what only the end of the log shows."""
+
     def take_events(self, *, at_end: bool) -> Iterator[LoggedEvent]:
         """Those of the sessions that are complete, session by session."""
+        if at_end:
+            with self.item("the end of the log"):
+                self.finish()
         for session in [] if self.interleaves and not at_end else list(self._events):
             if session == self.session and not at_end:
                 continue
@@ -78,10 +100,32 @@ class Reader(ABC):
         event = {"session": self.session, "type": kind, "id": event_id, "time": self.time}
         clean = clean_event({**event, **fields, "from_log": self.name})
         self._events.setdefault(self.session, {})[event_id or object()] = LoggedEvent(*clean)
+        if kind in ("prompt", "message", "stop", "interrupt"):
+            self._progress[self.session].in_turn = kind in ("prompt", "message")
+        elif kind == "session_end":
+            self._progress[self.session].tasks.clear()
 
-    def prompt(self, text: str) -> None:
+    def forget(self) -> None:
+        """All of the session so far was a copy of another's history."""
+        for known in (self._events, self._progress, self._details):
+            known.pop(self.session, None)
+
+    def move(self, cwd: str, branch: str) -> None:
+        """Says where the agent is now. Going into a subfolder is no move."""
+        progress = self._progress[self.session]
+        before = progress.place
+        is_detached = branch == "HEAD" and before[1]  # As in the middle of a rebase.
+        folder = _tree_of(cwd, progress.folders) if cwd else before[0]
+        progress.place = folder, branch if branch and not is_detached else before[1]
+        if folder and folder not in progress.folders:
+            progress.folders.append(folder)
+        self.describe(cwd=folder, branch=branch)
+        if any(old and old != new for old, new in zip(before, progress.place, strict=True)):
+            self.add("session_start", cwd=folder or None, branch=progress.place[1] or None)
+
+    def prompt(self, text: str, by: str | None = None) -> None:
         if written := without_own_text(text).strip():
-            self.add("prompt", text=written)
+            self.add("prompt", text=written, by=by or None)
         elif text.strip():
             self.add("prompt", text=text, by="cogneti")
 
@@ -89,30 +133,82 @@ class Reader(ABC):
         if text.strip():
             self.add("message", text=text)
 
-    def usage(self, reply: str, tokens: Tokens, model: str) -> None:
+    def usage(self, reply: str, tokens: Tokens, model: str, **fields: Any) -> None:
         self.describe(model=model)
         if any(tokens):  # Hosts write zeros where the provider told them nothing.
             counts = {f"{name}_tokens": count for name, count in tokens._asdict().items()}
-            self.add("usage", f"usage:{reply}", model=model or None, **counts)
+            self.add("usage", f"usage:{reply}", model=model or None, **counts, **fields)
 
-    def call_began(self, call: str, tool: str, args: Any) -> None:
+    def stop(self, error: str = "", **fields: Any) -> None:
+        """Ends the turn, once, however many records tell of that."""
+        if (progress := self._progress[self.session]).in_turn:
+            self.add("stop", error=error or None, pending=bool(progress.tasks) or None, **fields)
+
+    def interrupt(self) -> None:
+        if self._progress[self.session].in_turn:
+            self.add("interrupt")
+
+    def call_began(self, call: str, tool: str, args: Any, batch: str | None = None) -> None:
         """A call becomes a step only with its result, which a log that grows may yet bring."""
-        self._running[self.session, call] = tool, args
+        progress = self._progress[self.session]
+        progress.calls[call] = {"tool": tool, "args": args, "batch": batch or None}
+        progress.in_turn = True
+
+    def open_call(self, call: str) -> tuple[str, Any]:
+        """The tool and arguments of a call that has no result yet."""
+        if not (made := self._progress[self.session].calls.get(call)):
+            raise CognetiError(f"the result of a call that is not in the log, {call!r}")
+        return made["tool"], made["args"]
 
     def call_ended(self, call: str, output: Any, ok: bool | None, **fields: Any) -> None:
-        if (self.session, call) not in self._running:
-            raise CognetiError(f"the result of a call that is not in the log, {call!r}")
-        tool, args = self._running.pop((self.session, call))
-        if isinstance(output, str):
-            output = without_own_text(output)
+        self.open_call(call)
+        made = self._progress[self.session].calls.pop(call)
         event_id = self.unique(f"call:{call}")
-        self.add("tool_call", event_id, tool=tool, args=args, ok=ok, output=output, **fields)
+        self.add("tool_call", event_id, **(made | fields), ok=ok, output=_shown(output))
+
+    def call_rejected(self, call: str, words: str = "", output: Any = "") -> None:
+        """A person said no. A rule's or a hook's refusal is a failed call."""
+        tool, args = self.open_call(call)
+        self.add("approval", status="denied", tool=tool, args=args, text=words or None)
+        self.call_ended(call, output, None, status="cancelled")
+
+    def task_began(self, call: str, task: str, output: Any) -> None:
+        """A call goes on in the background, under the name `task`."""
+        tool, args = self.open_call(call)
+        self._progress[self.session].tasks[task] = {"tool": tool, "args": args}
+        self.call_ended(call, output, None, status="running")
+
+    def task_ended(self, task: str, output: Any = "", **result: Any) -> None:
+        """Only the first word of a task's end counts."""
+        if made := self._progress[self.session].tasks.pop(task, None):
+            event_id = self.unique(f"result:{task}")
+            self.add("tool_call", event_id, **made, output=_shown(output), **result)
 
     def unique(self, name: str) -> str:
         """Some providers use an id again, or give none."""
         self._turns[self.session, name] += 1
         turn = self._turns[self.session, name]
         return name if turn == 1 else f"{name}#{turn}"
+
+
+def _tree_of(cwd: str, known: list[str]) -> str:
+    """A log cannot ask git, so a worktree inside the work folder is known by its path."""
+    trees = [each for each in known if f"{cwd}/".startswith(f"{each.rstrip('/')}/")]
+    if trees and (worktree := _WORKTREE.match(cwd)):
+        trees.append(worktree[0])
+    return max(trees, key=len, default=cwd)
+
+
+def _shown(output: Any) -> Any:
+    """Without what Cogneti appended. A marker elsewhere is the tool's own, as in a file read."""
+    if isinstance(output, list) and any(isinstance(b, dict) and is_image(b) for b in output):
+        output = text_of(output)
+    while isinstance(output, str) and output.rstrip().endswith(CLOSE):
+        before, opened, block = output.rpartition(OPEN)
+        if not opened or block.count(CLOSE) > 1:
+            break
+        output = before.rstrip()
+    return output
 
 
 def split_prompt(prompt: int, output: int, cache_read: int, cache_write: int) -> Tokens:

@@ -1,6 +1,6 @@
 // Reports the sessions of one folder in order, and brings back the texts that wait for them.
 import { execFileSync } from "node:child_process";
-import { randomUUID } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import { attempt, Channel } from "./channel.js";
 
 export const SETUP = {/* setup */};
@@ -9,6 +9,7 @@ const GATHER_MS = 250;
 const MAX_QUEUED = 200;
 const MAX_REMEMBERED = 2000;
 const KEPT_AT_EACH_END = 20_000;
+const MAY_CHANGE_BRANCH = /\b(checkout|switch)\b/;
 
 /** A throw in a hook would turn the agent's good call into a failed one. */
 export const safely = (hook) => async (...args) => {
@@ -29,8 +30,15 @@ export class Recent extends Map {
 /** One value per process and name, however many copies of this file the host has loaded. */
 export const shared = (name, create) => (globalThis[Symbol.for(`${SETUP.home}:${name}`)] ??= create());
 
-export const textOf = (content) =>
-  [content ?? []].flat().flatMap((item) => item.text ?? (typeof item === "string" ? item : [])).join("\n");
+/** Two images must not pass for the same result. */
+function textOfItem(item) {
+  if (typeof item === "string") return item;
+  const image = item.data ?? item.uri ?? item.url;
+  if (item.text !== undefined || typeof image !== "string") return item.text ?? [];
+  return `[image ${createHash("sha256").update(image).digest("hex").slice(0, 16)}]`;
+}
+
+export const textOf = (content) => [content ?? []].flat().flatMap(textOfItem).join("\n");
 
 function shorten(_, value) {
   if (typeof value !== "string" || value.length <= 2 * KEPT_AT_EACH_END) return value;
@@ -48,6 +56,7 @@ export class Link {
   #told = new Recent();
   #calls = new Recent();
   #sessions = new Recent();
+  #background = new Recent();
   #sending = Promise.resolve();
   #timer;
 
@@ -66,7 +75,7 @@ export class Link {
     return this.#sessions.get(session);
   }
 
-  /** Reports what is known of a session, if any of it is news. */
+  /** Reports what is known of a session, if any of it has changed. */
   describe(session, details = {}) {
     if (!session || !this.#place) return;
     const known = this.about(session);
@@ -101,22 +110,43 @@ export class Link {
     return this.#join(waiting);
   }
 
+  /** Like `ask`, for a call. One that goes on in the background names its `job`. */
+  call({ job, ...call }) {
+    const event = { type: "tool_call", ...call };
+    if (job) {
+      this.#background.set(job, event);
+      return this.ask({ ...event, ok: undefined, status: "running" });
+    }
+    if (MAY_CHANGE_BRANCH.test(call.args?.command)) {
+      this.#locate();
+      this.describe(call.session);
+    }
+    return this.ask(event);
+  }
+
+  /** The event for the result of a background job, unless that is unknown or has ended. */
+  endOf(job, result) {
+    const { session, type, id, tool, args } = this.#background.get(job) ?? {};
+    return this.#background.delete(job) && { session, type, id: `result:${job}`, tool, args, ...result };
+  }
+
   /** Like `ask`. The branch or the connection may have changed since the last prompt. */
-  prompt(session, text, { id, ...details } = {}) {
+  prompt(session, text, { id, by, ...details } = {}) {
     this.#locate();
     this.describe(session, details);
-    const by = text.replace(/^"/, "").startsWith(OPEN) ? "cogneti" : undefined;
+    if (text.replace(/^"/, "").startsWith(OPEN)) by = "cogneti";
     return this.ask({ session, type: "prompt", id, text, by });
   }
 
   /** Reports the end of a turn. If a text asks the agent to go on, `resume` gets it. */
-  async stop(session, resume) {
+  async stop(session, resume, ending = {}) {
+    const event = { session, type: "stop", ...ending };
     this.#channel.resume(); // Whether the agent goes on is worth another try.
     if (!resume) {
-      this.note({ session, type: "stop" });
+      this.note(event);
       return this.flush();
     }
-    const waiting = await this.#waitingAfter({ session, type: "stop" });
+    const waiting = await this.#waitingAfter(event);
     if (!waiting.some((each) => each.continue)) return;
     for (const { id } of waiting) this.#told.set(id, true); // Resuming may set off a prompt hook.
     try {
@@ -161,7 +191,7 @@ export class Link {
     this.#timer ??= setTimeout(() => this.flush(), GATHER_MS).unref();
   }
 
-  #keepQueue = () => this.#channel.keep(this.#place?.spool, this.#queue.splice(0));
+  #keepQueue = () => this.#channel.keep(this.#place ?? {}, this.#queue.splice(0));
 
   async #waitingAfter(event) {
     if (this.#queue.some(({ session }) => session !== event.session)) this.flush();

@@ -4,10 +4,13 @@ import { Link, Recent, safely, shared, textOf } from "./link.js";
 
 const APPROVAL_STATUS = { pending: "requested", approved: "granted", denied: "denied" };
 const OUTCOME = { ok: "success", error: "failure", timeout: "failure" };
+const HOSTS_INPUT = ["inter_session", "internal_system"];
+const HOSTS_TRIGGERS = ["heartbeat", "cron", "memory"];
 // OpenClaw loads a plugin more than once, and may give each hook to another copy.
 const links = shared("openclaw:links", () => new Map());
 const sessions = shared("openclaw:sessions", () => new Recent()); // By key, which most hooks give.
 const parents = shared("openclaw:parents", () => new Recent());
+const batches = shared("openclaw:batches", () => new Recent()); // By call.
 const approvals = shared("openclaw:approvals", () => new Recent());
 
 function sessionOf({ sessionKey, sessionId, workspaceDir }) {
@@ -22,27 +25,27 @@ async function onPrompt({ prompt }, ctx) {
   const { link, session } = sessionOf(ctx);
   const parent = parents.get(ctx.sessionKey);
   const details = { profile: "orchestrator", agent: ctx.agentId, model: ctx.modelId, parent };
-  // A subagent's report and a heartbeat start a turn too, but no person wrote them.
-  const isAutomatic = ctx.inputProvenance?.kind === "inter_session" || ctx.trigger === "heartbeat";
-  const text = isAutomatic
-    ? link.describe(session, details)
-    : await link.prompt(session, prompt, { id: `prompt:${ctx.runId}`, ...details });
+  // A subagent's report, a heartbeat and a schedule start a turn too, but no person wrote them.
+  const isAutomatic = HOSTS_INPUT.includes(ctx.inputProvenance?.kind) || HOSTS_TRIGGERS.includes(ctx.trigger);
+  const by = isAutomatic ? "host" : undefined;
+  const text = await link.prompt(session, prompt, { id: `prompt:${ctx.runId}`, by, ...details });
   return text ? { prependContext: text } : undefined;
 }
 
 async function onResult({ toolCallId, toolName, args, isError, result }, ctx) {
   const { link, session } = sessionOf(ctx);
-  const { exitCode, durationMs } = result.details ?? {};
-  const text = await link.ask({
-    session,
-    type: "tool_call",
-    id: link.callId(session, toolCallId),
-    tool: toolName,
-    args,
-    ok: !isError && !exitCode,
-    output: textOf(result.content),
-    duration_ms: durationMs,
-  });
+  const { exitCode, durationMs, status, sessionId: job, aggregated } = result.details ?? {};
+  const [id, output] = [link.callId(session, toolCallId), textOf(result.content)];
+  const call = { session, id, tool: toolName, args, output, batch: batches.get(`${session} ${toolCallId}`) };
+  // Of Codex's own tools OpenClaw learns no exit code, and it cannot add to their results.
+  if (ctx.runtime === "codex" && isError === undefined) return link.note({ type: "tool_call", ...call });
+  if (isError && output.startsWith("Skipped due to queued user message")) call.status = "cancelled";
+  const ok = call.status ? undefined : !isError && !exitCode && status !== "failed";
+  const end = toolName === "process" && ["completed", "failed"].includes(status)
+    && link.endOf(job, { ok, output: aggregated ?? output });
+  const text = end
+    ? await link.ask(end)
+    : await link.call({ ...call, ok, duration_ms: durationMs, job: toolName === "exec" && status === "running" && job });
   if (text) return { result: { ...result, content: [...result.content, { type: "text", text }] } };
 }
 
@@ -50,6 +53,7 @@ function onMessage({ message }, ctx) {
   if (message.role !== "assistant") return;
   const { link, session } = sessionOf(ctx);
   const [id, text] = [message.responseId ?? message.timestamp, textOf(message.content)];
+  for (const block of message.content) if (block.type === "toolCall") batches.set(`${session} ${block.id}`, id);
   if (text) link.note({ session, type: "message", id: `message:${id}`, text });
   link.note({
     session,
@@ -60,6 +64,7 @@ function onMessage({ message }, ctx) {
     output_tokens: message.usage.output,
     cache_read_tokens: message.usage.cacheRead,
     cache_write_tokens: message.usage.cacheWrite,
+    cache_write_1h_tokens: message.usage.cacheWrite1h,
   });
 }
 
@@ -72,9 +77,11 @@ function onApproval({ data, sessionKey }) {
 }
 
 /** OpenClaw lets no plugin start a turn from here, so what waits goes with the next prompt. */
-async function onTurnEnd(_, ctx) {
+async function onTurnEnd({ messages, error }, ctx) {
   const { link, session } = sessionOf(ctx);
-  await link.stop(session);
+  const { stopReason, errorMessage } = messages?.findLast(({ role }) => role === "assistant") ?? {};
+  const ending = { error: stopReason === "error" ? (errorMessage ?? stopReason) : error };
+  await link.stop(session, null, stopReason === "aborted" ? { type: "interrupt" } : ending);
   if (process.argv.includes("--local")) await end({ sessionKey: ctx.sessionKey });
 }
 
@@ -103,7 +110,7 @@ function onCompaction(_, ctx) {
 }
 
 function register(api) {
-  api.registerAgentToolResultMiddleware(safely(onResult), { runtimes: ["openclaw"] });
+  api.registerAgentToolResultMiddleware(safely(onResult), { runtimes: ["openclaw", "codex"] });
   api.on("before_prompt_build", safely(onPrompt));
   api.on("before_message_write", (...args) => attempt(() => onMessage(...args))); // Not async.
   api.on("after_compaction", safely(onCompaction));

@@ -1,6 +1,6 @@
 // OpenCode 1
 import { Recent, safely, SETUP, textOf } from "./link.js";
-import { approvals, claim, realTitle, succeeded, usage } from "./opencode-events.js";
+import { approvals, claim, failure, isUnattended, realTitle, succeeded, usage } from "./opencode-events.js";
 
 export async function server({ directory, client }) {
   const { link, release } = claim(directory);
@@ -9,23 +9,23 @@ export async function server({ directory, client }) {
   const callParts = new Recent();
   const summaries = new Recent();
   const afterErrors = new Recent();
+  const began = new Recent();
+  const copies = new Recent(); // The messages that a fork took over from its original.
+  const endings = new Recent(); // Of the turns that went badly.
   const turns = new Recent(); // The agent and model of each turn that is going well.
   const approval = approvals(link, calls);
 
-  const failedCall = ({ sessionID, id, tool, state }) => ({
-    session: sessionID,
-    type: "tool_call",
-    id: `call:${id}`,
-    tool,
-    args: state.input,
-    ok: false,
-    output: state.error,
-  });
+  function failedCall({ sessionID: session, messageID: batch, callID, id, tool, state }) {
+    const { words, ...result } = failure(state.error);
+    approval.failed(`${session} ${callID}`, words);
+    return { session, type: "tool_call", id: `call:${id}`, tool, args: state.input, batch, ...result };
+  }
 
   function onPart(part) {
     const session = part.sessionID;
+    if (copies.has(part.messageID)) return;
     if (part.type === "step-finish") link.note(usage(session, part.id, part.tokens));
-    if (part.type === "tool") callParts.set(`${session} ${part.callID}`, part.id);
+    if (part.type === "tool") callParts.set(`${session} ${part.callID}`, [part.id, part.messageID]);
     if (part.type === "tool" && part.state.status === "error") link.note(failedCall(part));
     if (part.type === "text" && part.time?.end && part.text && !part.synthetic) {
       if (summaries.has(part.messageID)) return;
@@ -35,15 +35,18 @@ export async function server({ directory, client }) {
 
   async function onIdle({ sessionID }) {
     const turn = turns.get(sessionID);
+    const ending = endings.get(sessionID);
+    if (!turn && ending === null) return; // After an error it goes idle twice.
     turns.delete(sessionID);
+    endings.set(sessionID, ending && null);
     const resume = (text) => {
       const body = { ...turn, parts: [{ type: "text", text }] };
       return client.session.promptAsync({ path: { id: sessionID }, body, throwOnError: true });
     };
     // `opencode run` exits at this point, and a subagent has handed in its result.
     const isSubagent = link.about(sessionID)?.parent;
-    const goesOn = turn && !isSubagent && !process.argv.includes("run");
-    const stopped = link.stop(sessionID, goesOn && resume);
+    const goesOn = turn && !isSubagent && !isUnattended;
+    const stopped = link.stop(sessionID, goesOn && resume, ending);
     if (isSubagent) link.end(sessionID);
     await stopped;
   }
@@ -51,11 +54,26 @@ export async function server({ directory, client }) {
   const onSession = ({ info }) =>
     link.describe(info.id, { parent: info.parentID, title: realTitle(info.title) });
 
+  function onMessage({ info }) {
+    if (info.summary === true) summaries.set(info.id, true);
+    if (info.time?.created < began.get(info.sessionID)) copies.set(info.id, true);
+  }
+
+  function onError({ sessionID, error }) {
+    if (error?.name === "ContextOverflowError") return; // It compacts and goes on.
+    turns.delete(sessionID);
+    const isInterrupt = error?.name === "MessageAbortedError";
+    endings.set(sessionID, isInterrupt ? { type: "interrupt" } : { error: error?.data?.message ?? error?.name });
+  }
+
   const listeners = {
-    "session.created": onSession,
+    "session.created"({ info }) {
+      began.set(info.id, info.time?.created);
+      onSession({ info });
+    },
     "session.updated": (update) => link.about(update.info.id) && onSession(update),
     "session.deleted": ({ info }) => link.end(info.id),
-    "message.updated": ({ info }) => info.summary === true && summaries.set(info.id, true),
+    "message.updated": onMessage,
     "message.part.updated": ({ part }) => onPart(part),
     "permission.asked": (asked) =>
       approval.asked(asked.sessionID, asked.id, `${asked.sessionID} ${asked.tool?.callID}`, {
@@ -64,8 +82,7 @@ export async function server({ directory, client }) {
       }),
     "permission.replied": approval.replied,
     "session.compacted": ({ sessionID }) => link.note({ session: sessionID, type: "compaction" }),
-    "session.error": ({ sessionID, error }) =>
-      error?.name !== "ContextOverflowError" && turns.delete(sessionID),
+    "session.error": onError,
     "session.idle": onIdle,
   };
 
@@ -80,9 +97,12 @@ export async function server({ directory, client }) {
     "chat.message": safely(async ({ sessionID }, { message, parts }) => {
       const { id: messageID, agent, model } = message;
       turns.set(sessionID, { agent, model });
-      const written = textOf(parts.filter((part) => part.type === "text" && !part.synthetic));
-      const details = { id: `prompt:${messageID}`, agent, model: model?.modelID };
-      const text = await link.prompt(sessionID, written, details);
+      endings.delete(sessionID);
+      const texts = parts.filter((part) => part.type === "text");
+      const typed = texts.filter((part) => !part.synthetic);
+      const by = texts.length && !typed.length ? "host" : undefined;
+      const details = { id: `prompt:${messageID}`, by, agent, model: model?.modelID };
+      const text = await link.prompt(sessionID, textOf(by ? texts : typed), details);
       const id = `${parts.at(-1).id}c`; // Parts are ordered by id.
       if (text) parts.push({ id, sessionID, messageID, type: "text", text, synthetic: true });
     }),
@@ -94,14 +114,17 @@ export async function server({ directory, client }) {
     "tool.execute.after": safely(async ({ tool, sessionID, callID, args }, result) => {
       const key = `${sessionID} ${callID}`;
       if (!callParts.has(key)) await new Promise((resolve) => setTimeout(resolve, 10));
-      const text = await link.ask({
+      const [partID, batch] = callParts.get(key) ?? [callID];
+      const isAborted = tool === "bash" && /User aborted the command\s*<\/\w+>\s*$/.test(result.output);
+      const text = await link.call({
         session: sessionID,
-        type: "tool_call",
-        id: link.callId(sessionID, callParts.get(key) ?? callID),
+        id: link.callId(sessionID, partID),
+        batch,
         tool,
         args,
-        ok: succeeded(result.metadata) && !result.isError,
-        output: result.output ?? textOf(result.content), // The latter is from an MCP server.
+        ...(isAborted ? { status: "cancelled" } : { ok: succeeded(result.metadata) && !result.isError }),
+        // `content` is from an MCP server.
+        output: textOf([result.output ?? result.content ?? [], result.attachments ?? []].flat()),
         duration_ms: Date.now() - calls.get(key)?.began,
       });
       calls.delete(key);

@@ -1,7 +1,7 @@
 // OpenCode 2
 import { Recent, safely, SETUP, textOf } from "./link.js";
 import { server } from "./opencode-1.js";
-import { approvals, claim, realTitle, succeeded, usage } from "./opencode-events.js";
+import { approvals, claim, failure, realTitle, succeeded, usage } from "./opencode-events.js";
 
 async function setup(ctx) {
   if (!ctx.session?.hook) return; // OpenCode 1 calls this too.
@@ -10,7 +10,31 @@ async function setup(ctx) {
   const calls = new Recent();
   const replying = new Recent();
   const approval = approvals(link, calls);
-  const interrupted = ({ sessionID }) => link.stop(sessionID);
+
+  /** `feedback` is a person's, unless `opencode run` refused for want of one. */
+  function failed(key, message, feedback) {
+    const isPersons = feedback && !feedback.startsWith("This non-interactive run");
+    const { words, ...result } = failure(feedback ?? message);
+    if (feedback && !isPersons) approval.withdrawn(key);
+    approval.failed(key, isPersons ? feedback : words);
+    return isPersons ? { status: "cancelled", output: feedback } : result;
+  }
+
+  /** A call that is declined or cut short may skip its hook. */
+  function onCallFailed({ sessionID, assistantMessageID: batch, id, error }) {
+    const key = `${sessionID} ${id}`;
+    const { tool, args } = calls.get(key) ?? {};
+    if (!calls.delete(key)) return;
+    const result = failed(key, error.message);
+    link.note({ session: sessionID, type: "tool_call", id: `call:${batch}:${id}`, tool, args, batch, ...result });
+  }
+
+  function onNotice({ item: { payload } }) {
+    const { shellID, state } = payload.metadata ?? {};
+    const output = payload.text.replace(/^<shell .*>\n|\n<\/shell>$/g, "");
+    const result = state === "cancelled" ? { status: state } : { ok: state === "completed" && succeeded(payload.metadata) };
+    link.note(link.endOf(shellID, { ...result, output }));
+  }
 
   const listeners = {
     "session.created": ({ sessionID, parentID, title }) =>
@@ -37,8 +61,11 @@ async function setup(ctx) {
       link.note({ session: sessionID, type: "compaction", id });
       if (tokens) link.note(usage(sessionID, id, tokens)); // The summary is no step.
     },
-    "session.execution.failed": interrupted,
-    "session.execution.interrupted": interrupted,
+    "session.tool.failed": onCallFailed,
+    "session.inbox.enqueued": onNotice,
+    "session.execution.failed": ({ sessionID, error }) => link.stop(sessionID, null, { error: error.message }),
+    "session.execution.interrupted": ({ sessionID, reason }) =>
+      link.stop(sessionID, null, reason === "user" ? { type: "interrupt" } : {}),
     "session.execution.succeeded": ({ sessionID }) =>
       link.about(sessionID).parent && link.end(sessionID),
   };
@@ -56,7 +83,7 @@ async function setup(ctx) {
     if (text) prompt.text += `\n\n${text}`;
   }));
 
-  await ctx.session.hook("experimental.idle", safely(async ({ sessionID }) => {
+  await ctx.session.hook("experimental.idle", safely(async ({ sessionID, background }) => {
     // The last reply comes as an event, which may still be on its way.
     for (let waited = 0; replying.has(sessionID) && waited < 300; waited += 10) {
       await new Promise((resolve) => setTimeout(resolve, 10));
@@ -64,7 +91,7 @@ async function setup(ctx) {
     await link.stop(sessionID, async (text) => {
       await ctx.session.synthetic({ sessionID, text });
       link.note({ session: sessionID, type: "prompt", text, by: "cogneti" });
-    });
+    }, { pending: background?.length ? true : undefined });
   }));
 
   await ctx.tool.hook("execute.before", safely(({ sessionID, id, tool, input }) => {
@@ -73,17 +100,22 @@ async function setup(ctx) {
 
   await ctx.tool.hook("execute.after", safely(async (call) => {
     const { sessionID, id, result, error } = call;
-    const text = await link.ask({
+    const key = `${sessionID} ${id}`;
+    const began = calls.get(key)?.began;
+    calls.delete(key);
+    const outcome = error
+      ? failed(key, error.message, error.error?.feedback)
+      : { ok: succeeded(result?.metadata), output: textOf(result?.content) };
+    const text = await link.call({
       session: sessionID,
-      type: "tool_call",
       id: `call:${call.messageID}:${id}`,
       tool: call.tool,
       args: call.input,
-      ok: !error && succeeded(result?.metadata),
-      output: error?.message ?? textOf(result?.content),
-      duration_ms: Date.now() - calls.get(`${sessionID} ${id}`)?.began,
+      batch: call.messageID,
+      job: result?.metadata?.status === "running" && result.metadata.shellID,
+      duration_ms: Date.now() - began,
+      ...outcome,
     });
-    calls.delete(`${sessionID} ${id}`);
     if (!text) return;
     if (error) return void (await ctx.session.synthetic({ sessionID, text }));
     const items = [result.content ?? [], text].flat();

@@ -23,9 +23,19 @@ def read(path: str) -> bytes:
 def write(path: str, data: bytes) -> None:
     os.makedirs(os.path.dirname(path), exist_ok=True)
     draft = f"{path}.{os.getpid()}"
-    with open(draft, "wb") as file:
-        file.write(data)
-    os.replace(draft, path)
+    try:
+        with open(draft, "wb") as file:
+            file.write(data)
+        os.replace(draft, path)
+    except OSError:
+        remove(draft)
+        raise
+
+
+def tally(path: str, count: int) -> None:
+    """Adds to a number that is kept as the length of a hollow file, which a full disk can hold."""
+    with open(path, "ab") as file:
+        file.truncate(file.tell() + count)
 
 
 def remove(path: str) -> None:

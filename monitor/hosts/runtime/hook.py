@@ -10,7 +10,7 @@ from monitor.hosts.runtime.adapter import STOPS, Adapter, session_of
 from monitor.hosts.runtime.link import Link
 from monitor.hosts.runtime.notes import Notes
 from monitor.hosts.runtime.places import places_of, surroundings
-from monitor.hosts.runtime.spool import Spool
+from monitor.hosts.runtime.spool import REDACTOR, Spool
 from monitor.hosts.runtime.text import framed
 
 TYPE_CHECKING = False
@@ -45,10 +45,13 @@ def locate(host: str, home: str, folder: str) -> dict[str, Any] | None:
     if not (place := _place(folder, targets)):
         return None
     spool = Spool(home, targets[place]["token"]).folder
-    return {"target": targets[place], "spool": spool, "start": surroundings(folder)}
+    start = surroundings(folder)
+    return {"target": targets[place], "spool": spool, "redactor": REDACTOR, "start": start}
 
 
-def run(host: str, home: str, payload: dict[str, Any]) -> dict[str, Any] | None:
+def run(host: str, home: str, sent: dict[str, Any]) -> dict[str, Any] | None:
+    if (payload := adapter_of(host).accepted(sent)) is None:
+        return None
     targets, notes = _targets(host, home), Notes(home, host, session_of(payload))
     adapter = adapter_of(host)(payload, notes)
     # Claude Code's `cwd` follows the agent's `cd`, even out of the repository.
@@ -61,7 +64,8 @@ def run(host: str, home: str, payload: dict[str, Any]) -> dict[str, Any] | None:
         if not notes.place:
             return None
         adapter.collect()
-        text = _report(adapter, Link(home, **targets[notes.place])) if adapter.events else ""
+        has_news = adapter.events or adapter.unread
+        text = _report(adapter, Link(home, **targets[notes.place])) if has_news else ""
     return adapter.answer(text) if text else None
 
 
@@ -88,8 +92,11 @@ def _report(adapter: Adapter, link: Link) -> str:
 
 def _send(adapter: Adapter, link: Link, *, deliver: bool) -> list[dict[str, Any]]:
     events, notes = adapter.events, adapter.notes
-    adapter.events = []
-    del events[1:-MAX_EVENTS]  # A long backlog in the transcript is for `import`.
+    # A long backlog in the transcript is for `import`.
+    if lost := adapter.unread + len(events[1:-MAX_EVENTS]):
+        link.spool.count_lost(adapter.session, lost)
+    del events[1:-MAX_EVENTS]
+    adapter.events, adapter.unread = [], 0
     waiting = link.send(events, notes.ack, deliver=deliver)
     if waiting is None:
         return []

@@ -26,6 +26,7 @@ class Link:
 
     def send(self, events: list[Any], ack: list[int], *, deliver: bool) -> list[Any] | None:
         """The injections that wait, or None if the events went to the spool."""
+        self.spool.prepare()
         body = {"events": events, "ack": ack, "deliver": deliver}
         if not self.spool.is_paused and self.catch_up() and (reply := self._post("events", body)):
             return list(reply.get("inject", ()))
@@ -38,6 +39,8 @@ class Link:
             self._ends - time.monotonic() > self._seconds / 2
             and self._post("hooks/spool", {"events": events})
             for events in self.spool.batches()
+        ) and all(
+            self._post("hooks/spool", {"events": [], "lost": lost}) for lost in self.spool.losses()
         )
 
     def _post(self, route: str, body: dict[str, Any]) -> Any:
@@ -45,8 +48,11 @@ class Link:
         try:
             status, reply = wire.post(url, self._token, fastjson.dumps(body), seconds)
             if status in _HOPELESS:
+                self.spool.lose(body["events"])
                 return {"accepted": 0}
             if status == 200 and "accepted" in (answer := fastjson.loads(reply)):
+                refused = answer.get("rejected", ())
+                self.spool.lose([body["events"][each["index"]] for each in refused])
                 return answer
         except TimeoutError:
             self.spool.pause()

@@ -24,6 +24,9 @@ class Notes:
         self.place = ""
         self.folder = ""
         self.start: dict[str, str] = {}  # The latest `session_start`.
+        self.checkout: list[str] = []  # The folder and git's HEAD at that time.
+        self.moves = 0
+        self.in_turn: bool | None = None  # None until a hook has shown either.
         self.offset: int | None = None  # How much of the transcript has been read.
         self.progress = ""  # A digest of the latest model reply.
         self.said = ""  # A digest of the turn's latest message.
@@ -32,7 +35,19 @@ class Notes:
         self.hooks: list[str] = []
         self.calls: list[str] = []
         self.open_calls: dict[str, Any] = {}  # What the transcript says of calls not yet sent.
+        self.rollout: dict[str, Any] = {}  # What Codex has under way: see `codex_calls`.
         self.asked: dict[str, Any] = {}  # Approvals with no answer yet.
+        self.tasks: dict[str, Any] = {}  # Calls that go on in the background.
+        self.outputs: dict[str, Any] = {}  # The file that each of those writes to.
+        self.refused_early = ""  # A call that a person refused before its request was heard.
+        self.batch: str | None = None  # Empty between batches; None until the host has ended one.
+        self.reply: list[str] = []  # The latest reply's id, and when it began.
+        self.prompted = ""  # A digest of the latest prompt.
+        self.scheduled: list[str] = []  # The same for those that the agent has scheduled.
+        self.interrupted = False  # An interrupt was sent before the transcript had it.
+        self.interrupt_read = False  # The other way round.
+        self.is_fork = False
+        self.in_copy = False  # A fork's transcript has yet to show a reply of its own.
         self.told: list[int] = []
         self.ack: list[int] = []
 

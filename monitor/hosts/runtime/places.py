@@ -54,6 +54,39 @@ def surroundings(folder: str) -> dict[str, str]:
     return {name: value for name, value in found.items() if value}
 
 
+def checkout_of(cwd: str, home: str) -> list[str]:
+    """The work folder and its HEAD: `home`, unless `cwd` is in another worktree of its repository.
+
+    Every hook asks, so this reads git's files and starts no process.
+    """
+    top, git_folder = _repository_of(cwd)
+    home_top, home_git_folder = _repository_of(home)
+    if top == home_top or _shared(git_folder) != _shared(home_git_folder):
+        top, git_folder = home, home_git_folder
+    return [top, _line(f"{git_folder}/HEAD") if git_folder else ""]
+
+
+def _repository_of(folder: str) -> tuple[str, str]:
+    """The top of the working tree, and where git keeps its HEAD."""
+    for top in _with_parents(os.path.realpath(folder)):
+        if os.path.exists(marker := f"{top}/.git"):
+            link = _line(marker).removeprefix("gitdir: ")
+            return top, os.path.realpath(os.path.join(top, link or marker))
+    return "", ""
+
+
+def _shared(git_folder: str) -> str:
+    return git_folder and os.path.normpath(f"{git_folder}/{_line(f'{git_folder}/commondir')}")
+
+
+def _line(path: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            return os.fsdecode(file.readline()).strip()
+    except OSError:
+        return ""
+
+
 def git(folder: str, *args: str) -> str:
     """Git's answer, or nothing if it has none."""
     import subprocess

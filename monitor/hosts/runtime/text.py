@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from monitor.hosts.runtime import fastjson
+from monitor.hosts.runtime.disk import digest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -8,6 +9,7 @@ if TYPE_CHECKING:
 
 OPEN, CLOSE = "[Cogneti]", "[/Cogneti]"
 KEPT_AT_EACH_END = 20_000
+_WRAPPERS = ("source", "file", "inlineData", "image_url", "data", "base64", "url")
 
 
 def framed(text: str) -> str:
@@ -33,6 +35,17 @@ def text_of(content: Any) -> str:
     if isinstance(content, dict):
         if "text" in content or "content" in content:
             return text_of(content.get("text", content.get("content")))
-        if content.get("type") == "image" or "inlineData" in content:
-            return "[image]"
+        if is_image(content):
+            return f"[image {digest(_pixels(content))}]"
     return content or "" if isinstance(content, str | None) else fastjson.dumps(content).decode()
+
+
+def is_image(block: dict[str, Any]) -> bool:
+    return block.get("type") in ("image", "input_image", "image_url") or "inlineData" in block
+
+
+def _pixels(image: Any) -> str:
+    """An image's data, which a host wraps differently in a hook and in its log."""
+    if not isinstance(image, dict):
+        return ascii(image)
+    return _pixels(next((image[name] for name in _WRAPPERS if name in image), ascii(image)))

@@ -3,6 +3,7 @@
 from monitor.hosts.plans import Setup
 from monitor.hosts.setups.claude_code import ClaudeCode
 from monitor.hosts.setups.codex import Codex
+from monitor.hosts.setups.copilot import Copilot
 from monitor.hosts.setups.gemini_cli import GeminiCli
 from monitor.hosts.setups.openclaw import OpenClaw
 from monitor.hosts.setups.opencode import OpenCode
@@ -13,6 +14,7 @@ SETUPS: dict[str, Setup] = {
     "claude-code": ClaudeCode(),
     "openclaw": OpenClaw(),
     "codex": Codex(),
+    "copilot": Copilot(),
     "gemini-cli": GeminiCli(),
     "python": Python(),
 }

@@ -23,15 +23,19 @@ class Codex(Setup):
         for event, handler in site.hooks().items():
             if event in _HURRIED_HOOKS:
                 handler["timeout"] = _HURRIED_SECONDS
-            hooks.append("hooks", event, item={"hooks": [handler]})
+            # A patch that fails fires no later hook, so the next patch has to tell of it.
+            group = {"matcher": "apply_patch"} if event == "PreToolUse" else {}
+            hooks.append("hooks", event, item=group | {"hooks": [handler]})
             # Codex skips a hook, and a folder's settings, unless the user's own file trusts them.
-            key, fingerprint = _trust(path, event, handler)
+            key, fingerprint = _trust(path, event, handler, group)
             user.set("hooks", "state", key, "trusted_hash", to=fingerprint)
         if site.folder and not _is_distrusted(site):
             user.set("projects", str(site.folder), "trust_level", to="trusted")
         if site.with_mcp:
             config = plan.edit(folder / "config.toml", "toml")
-            config.set("mcp_servers", "cogneti", to=site.mcp_server)
+            # `codex exec` has nobody to ask, and would cancel each call.
+            server = {**site.mcp_server, "default_tools_approval_mode": "approve"}
+            config.set("mcp_servers", "cogneti", to=server)
         return plan
 
     def obstacles(self, site: Site) -> list[str]:
@@ -57,12 +61,14 @@ def _is_distrusted(site: Site) -> bool:
     return bool(level == "untrusted")
 
 
-def _trust(path: Path, event: str, handler: dict[str, Any]) -> tuple[str, str]:
+def _trust(
+    path: Path, event: str, handler: dict[str, Any], group: dict[str, str]
+) -> tuple[str, str]:
     """How Codex names a hook, by its position, and the hash that it expects of it."""
     groups = setting_in(path, "json", "hooks", event)
-    ours = {"hooks": [handler]}
+    ours = group | {"hooks": [handler]}
     position = [*(groups if isinstance(groups, list) else []), ours].index(ours)
     name = re.sub(r"(?<=.)[A-Z]", r"_\g<0>", event).lower()
-    identity = {"event_name": name, "hooks": [handler | {"async": False}]}
+    identity = {"event_name": name, **group, "hooks": [handler | {"async": False}]}
     text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
     return f"{path}:{name}:{position}:0", f"sha256:{sha256(text.encode()).hexdigest()}"

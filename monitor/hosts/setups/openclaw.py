@@ -13,7 +13,7 @@ _MANIFEST = {
     "id": "cogneti",
     "configSchema": {"type": "object", "additionalProperties": False},
     "activation": {"onStartup": True},
-    "contracts": {"agentToolResultMiddleware": ["openclaw"]},
+    "contracts": {"agentToolResultMiddleware": ["openclaw", "codex"]},
 }
 
 

@@ -1,8 +1,8 @@
 import json
 from importlib.resources import files
 
-from monitor.errors import CognetiError
 from monitor.hosts.plans import Plan, Setup, Site
+from monitor.lib.errors import CognetiError
 
 
 class Python(Setup):

@@ -16,7 +16,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 import msgspec
 
 from monitor.engine.text import one_line
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
 
 FORMAT = 1
 MANIFEST = "cogneti-backup.json"

@@ -10,7 +10,7 @@ from django.db.migrations.state import ProjectState
 from django.db.models import Model
 
 from monitor.engine.text import one_line
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
 
 Key = tuple[str, str]  # An app, and the name of one of its migrations.
 Tables = dict[str, type[Model]]

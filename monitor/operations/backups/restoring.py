@@ -4,8 +4,8 @@ from django.db import DatabaseError, OperationalError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 
 from monitor.engine.text import one_line
-from monitor.errors import CognetiError
-from monitor.files import write_atomically
+from monitor.lib.errors import CognetiError
+from monitor.lib.files import write_atomically
 from monitor.operations.backups import layout
 from monitor.operations.backups.archive import Backup
 
@@ -13,7 +13,7 @@ from monitor.operations.backups.archive import Backup
 _FIRST_START = {
     "monitor_project": "name = 'default'",
     "monitor_user": "password LIKE '!%'",
-    "monitor_auditentry": "action LIKE 'created the %' AND subject IN ('default', 'admin')",
+    "monitor_auditentry": "action ~ '^(created the|made a)' AND subject IN ('default', 'admin')",
     **dict.fromkeys(
         "auth_permission django_content_type django_session axes_accessattempt lens_cycle "
         "operations_job operations_process".split(),

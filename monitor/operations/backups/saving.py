@@ -8,7 +8,7 @@ from django.db import connection, transaction
 from django.db.models import Model
 from django.utils import timezone
 
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
 from monitor.operations.backups import archive, layout
 from monitor.operations.backups.archive import Manifest, Table
 

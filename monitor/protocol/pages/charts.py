@@ -6,7 +6,7 @@ from typing import Any
 import plotly.graph_objects as go
 
 from monitor.console.plotting import figure, label, series_colour
-from monitor.protocol.counting import counted
+from monitor.lib.wording import counted
 from monitor.protocol.models import Round
 from monitor.protocol.samples import ModelFit
 
@@ -35,7 +35,7 @@ def sawtooth(rounds: Sequence[Round], target: float) -> Figure:
         name="Adherence",
         x=[each.position for each in rounds],
         y=[each.adherence for each in rounds],
-        text=[_lapses(each) for each in rounds],
+        text=[_violations(each) for each in rounds],
         mode="lines+markers",
         line={"color": "var(--accent)", "width": 2},
         hovertemplate="Round %{x}: %{y:.0%}%{text}<extra></extra>",
@@ -105,10 +105,10 @@ def _with_target(traces: list[Any], target: float, title: str, left: float, righ
     )
 
 
-def _lapses(each: Round) -> str:
-    lapses = [
+def _violations(each: Round) -> str:
+    violations = [
         f"Status block {each.completeness:.0%} complete" if each.completeness is not None else "",
         "Asked whether to continue" if each.asked else "",
         counted(each.violations, "rule violation") if each.violations else "",
     ]
-    return "".join(f"<br>{lapse}" for lapse in lapses if lapse)
+    return "".join(f"<br>{violation}" for violation in violations if violation)

@@ -5,7 +5,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from monitor.console.guards import UserRequest, requires
-from monitor.errors import CognetiError, ConflictError
+from monitor.lib.errors import CognetiError, ConflictError
 from monitor.models import Project, Role
 from monitor.protocol import document
 from monitor.protocol.pages.forms import Editor

@@ -20,11 +20,35 @@ _SUBJECTS = [
 
 
 class ListField(forms.CharField):
+    """Commas or lines part the items, but for a comma in brackets or after a backslash."""
+
+    _ITEM = re.compile(r"(?:\\,|\{[^{}\n]*\}|\[[^\[\]\n]*\]|[^,\n])+")
+
     def prepare_value(self, value: Any) -> Any:
-        return ", ".join(value) if isinstance(value, tuple) else value
+        if not isinstance(value, tuple):
+            return value
+        escaped = (item.replace(",", r"\,") for item in value)
+        plain = ", ".join(value)
+        return plain if self._items(plain) == list(value) else ", ".join(escaped)
 
     def clean(self, value: Any) -> list[str]:
-        return [item for item in map(str.strip, re.split("[,\n]", super().clean(value))) if item]
+        return self._items(super().clean(value))
+
+    def _items(self, text: str) -> list[str]:
+        items = (item.strip().replace(r"\,", ",") for item in self._ITEM.findall(text))
+        return [item for item in items if item]
+
+
+class PatternField(forms.CharField):
+    """A space at either end is part of a pattern."""
+
+    def __init__(self, example: str, **options: Any) -> None:
+        widget = forms.TextInput(_CODE | {"placeholder": example})
+        super().__init__(strip=False, widget=widget, **options)
+
+    def prepare_value(self, value: Any) -> Any:
+        """A browser drops line breaks from an input, so they are shown as their escapes."""
+        return value and value.replace("\n", r"\n").replace("\r", r"\r")
 
 
 class RuleForm(forms.Form):
@@ -34,12 +58,8 @@ class RuleForm(forms.Form):
     )
     kind = forms.ChoiceField(choices=_KINDS, initial="forbid")
     on = forms.ChoiceField(label="Applies to", choices=_SUBJECTS, initial="command")
-    pattern = forms.CharField(widget=forms.TextInput(_CODE | {"placeholder": "^git commit"}))
-    first = forms.CharField(
-        label="…this has passed",
-        required=False,
-        widget=forms.TextInput(_CODE | {"placeholder": "pytest"}),
-    )
+    pattern = PatternField("^git commit")
+    first = PatternField("pytest", label="…this has passed", required=False)
 
 
 class SettingsForm(forms.Form):
@@ -50,6 +70,11 @@ class SettingsForm(forms.Form):
         required=False,
         help_text="Folders or globs that agents may edit, with commas between. Empty allows all.",
         widget=forms.TextInput(_CODE | {"placeholder": "src, tests, *.md"}),
+    )
+    run_hooks = forms.BooleanField(
+        label="Never skip git's hooks",
+        required=False,
+        help_text="Otherwise an agent is told only when it skips a hook that has just failed.",
     )
     no_confirmation = forms.BooleanField(label="No asking whether to continue", required=False)
     status_block = forms.BooleanField(label="Every turn ends with a status block", required=False)

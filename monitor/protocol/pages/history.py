@@ -5,8 +5,8 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from monitor.console.guards import UserRequest, query_number, requires
+from monitor.lib.paging import paginate
 from monitor.models import Project, Role
-from monitor.paging import paginate
 from monitor.protocol import document
 from monitor.protocol.models import Version
 from monitor.protocol.versions import protocol_current, protocol_save

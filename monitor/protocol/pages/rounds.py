@@ -4,13 +4,13 @@ from django.http import HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404, redirect, render
 
 from monitor.console.guards import UserRequest, query_number, requires
-from monitor.errors import ConflictError
+from monitor.lib.errors import ConflictError
+from monitor.lib.paging import paginate
 from monitor.models import Activity, Project, Role
-from monitor.paging import paginate
 from monitor.protocol.models import Phase, Tracker
 from monitor.protocol.pages import charts
 from monitor.protocol.rounds import rounds_control
-from monitor.protocol.standing import Standing
+from monitor.protocol.tracked_session import TrackedSession
 from monitor.protocol.versions import protocol_current
 
 PER_PAGE = 25
@@ -32,7 +32,7 @@ def rounds(request: UserRequest, project: Project) -> HttpResponse:
     context = {
         "project": project,
         "page": page,
-        "standings": [Standing(each.session, each, protocol) for each in page.items],
+        "tracked_sessions": [TrackedSession(each.session, each, protocol) for each in page.items],
     }
     return render(request, "protocol/rounds.html", context)
 
@@ -49,7 +49,7 @@ def session_rounds(request: UserRequest, project: Project, tracker: int) -> Http
     target = (protocol := protocol_current(project.pk)).spec.target
     context = {
         "project": project,
-        "standing": Standing(found.session, found, protocol),
+        "tracked": TrackedSession(found.session, found, protocol),
         "page": paginate(newest, query_number(request, "page"), PER_PAGE),
         "agents": found.agents.select_related("session").order_by("-pk")[:PER_PAGE],
         "sawtooth": charts.sawtooth(list(newest[:ROUNDS_CHARTED])[::-1], target),

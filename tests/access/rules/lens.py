@@ -1,5 +1,4 @@
-from memory.lens.models import Proposal
-from memory.lens.proposals import proposals_consolidate
+from memory.lens.models import Settings
 from tests.access.rules import (
     AGENT_TOKENS,
     ALL_TOKENS,
@@ -9,20 +8,16 @@ from tests.access.rules import (
     VIEWERS,
     Rule,
 )
-from tests.support.events import prompt, start
 
 PAGES = "/projects/{project}/lens"
 ENTRY = "/api/v1/lens/entries/{id}"
 RULES = {
     **{
         f"GET {PAGES}/{page}": VIEWERS
-        for page in ("", "entries/", "entries/{key}/", "compiled/", "proposals/", "decisions/")
+        for page in ("", "entries/", "entries/{key}/", "compiled/", "decisions/")
     },
     f"GET {PAGES}/settings/": OPERATORS,
-    **{
-        f"POST {PAGES}/{page}/": OPERATORS
-        for page in ("settings", "add", "entries/{key}/act", "proposals/{proposal}")
-    },
+    **{f"POST {PAGES}/{page}/": OPERATORS for page in ("settings", "add", "entries/{key}/act")},
     "GET /api/v1/lens": ALL_TOKENS,
     "GET /api/v1/lens/entries": ALL_TOKENS,
     "POST /api/v1/lens/entries": Rule(AGENT_TOKENS, {"kind": "override", "text": "Back up"}),
@@ -36,11 +31,9 @@ RULES = {
 
 
 def populate(project, agent):
+    Settings.objects.create(project=project, trusts_agents=True)
     for kind in ("override", "decision", "curiosity"):
         entry = {"kind": kind, "text": MARKED, "domain": MARKED, "session": MARKED}
         key = agent.post("/lens/entries", entry)["id"]
     agent.post(f"/lens/entries/{key}/evolve", {"text": MARKED})
-    for session in "abc":
-        agent.send(start(agent=MARKED), prompt(f"Wrong. {MARKED}"), session=session)
-    proposals_consolidate(project=project)
-    return {"id": key, "key": key, "proposal": Proposal.objects.get().pk}
+    return {"id": key, "key": key}

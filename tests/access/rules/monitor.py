@@ -1,9 +1,9 @@
 from urllib.parse import quote
 
-from monitor.access import token_create, user_create
+from monitor.accounts.access import token_create, user_create
 from monitor.models import Reflection
-from monitor.projects import project_update
-from monitor.sessions import message_send
+from monitor.oversight.messages import message_send
+from monitor.oversight.settings import project_update
 from tests.access.rules import (
     ADMINS,
     AGENT_TOKENS,
@@ -26,6 +26,7 @@ RULES = {
     "GET /login/": ANYONE,
     "POST /login/": ANYONE,
     "GET /login/{code}/": ANYONE,
+    "POST /login/{code}/": ANYONE,
     "POST /logout/": VIEWERS,
     "GET /password/": VIEWERS,
     "POST /password/": VIEWERS,
@@ -38,6 +39,7 @@ RULES = {
     f"GET {SESSION}/": VIEWERS,
     f"GET {SESSION}/trajectory.jsonl": VIEWERS,
     f"POST {SESSION}/messages/": OPERATORS,
+    f"POST {SESSION}/reflections/{{reflection}}/false-alarm/": OPERATORS,
     f"POST {SESSION}/messages/{{message}}/cancel/": OPERATORS,
     f"POST {SESSION}/settings/": OPERATORS,
     f"POST {SESSION}/snooze/": OPERATORS,
@@ -72,6 +74,7 @@ RULES = {
     "GET /api/v1/reflections": READER_TOKENS,
     "POST /api/v1/reflections/{reflection}/approve": OPERATOR_TOKENS,
     "POST /api/v1/reflections/{reflection}/dismiss": OPERATOR_TOKENS,
+    "POST /api/v1/reflections/{reflection}/false-alarm": OPERATOR_TOKENS,
 }
 
 

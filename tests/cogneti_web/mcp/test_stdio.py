@@ -31,6 +31,15 @@ def test_readers_in_diverging_worktrees_each_get_their_own_verdict(server, repo,
     assert not (home / "postgres").exists()
 
 
+def test_an_unpushed_commit_is_judged_at_the_last_one_pushed(server, repo, agent, tmp_path):
+    agent.post("/facts", HTTPX)
+    repo.git("clone", "-q", ".", tmp_path / "laptop")
+    Repo(tmp_path / "laptop").commit({"new.py": ""})
+    repo.commit(WITHOUT_HTTPX)
+    with over_stdio("--token", agent.token, cwd=tmp_path / "laptop") as mcp:
+        assert eventually(lambda: verified(mcp)) == [HTTPX["text"]]
+
+
 def test_a_folder_of_another_repository_reads_the_projects_branch(server, repo, agent, tmp_path):
     agent.post("/facts", HTTPX)
     elsewhere = Repo.create(tmp_path / "elsewhere", {"other.py": ""})
@@ -57,4 +66,4 @@ def test_a_folder_that_is_not_connected_gets_no_tools(tmp_path):
 
 def test_a_server_that_is_down_gives_a_worded_error():
     with over_stdio("--url", f"http://127.0.0.1:{free_port()}", "--token", "x") as mcp:
-        assert "cannot be reached" in mcp.error("facts_load")
+        assert "does not answer" in mcp.error("facts_load")

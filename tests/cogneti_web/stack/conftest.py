@@ -5,15 +5,13 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 
-import httpx
 import psycopg
 import pytest
 from django.conf import settings
 from django.test import Client
 from psycopg.conninfo import make_conninfo
 
-from cogneti_web import home
-from cogneti_web.stack import database
+from cogneti_web.stack import database, home
 from cogneti_web.stack.cluster import Cluster
 from tests.support.compose import SERVICES, Container
 from tests.support.programs import eventually
@@ -76,7 +74,7 @@ def compose(django_db_setup, django_db_blocker, tmp_path):
             eventually(part.await_ready().is_healthy, 120)
         assert not (tmp_path / "data/postgres").exists()
         web = parts["web"]
-        session = httpx.get(web.sign_in_link, timeout=60).cookies[settings.SESSION_COOKIE_NAME]
+        session = web.sign_in().cookies[settings.SESSION_COOKIE_NAME]
         kills = {
             "web": lambda: [process.kill() for process in web.descendants()],
             "worker": lambda: parts["worker"].service("worker").kill(),

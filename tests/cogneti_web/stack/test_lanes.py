@@ -60,6 +60,7 @@ def test_a_batch_task_runs_beside_the_worker_in_a_process_of_its_own(server, pro
     eventually(lambda: not worker.children())
 
 
+@pytest.mark.slow
 def test_a_failure_in_a_tasks_own_process_is_the_tasks_failure(project):
     with pytest.raises(lanes.TaskFailedError, match="expected a number but got 'shop'"):
         lanes.run_apart(consolidate_project.name, ("shop",), {})

@@ -33,7 +33,7 @@ def test_it_starts_from_nothing_survives_kills_and_leaves_no_process(fresh_home)
     server = Server(env=fresh_home).start()
     try:
         assert httpx.get(f"{server.url}/healthz").status_code == 200
-        first, second = (httpx.get(server.sign_in_link) for _ in range(2))
+        first, second = (server.sign_in() for _ in range(2))
         assert "cogneti_session" in first.cookies
         assert "cogneti_session" not in second.cookies
         token = cogneti("token", "create", "--role", "operator", env=fresh_home).stdout.strip()

@@ -116,6 +116,40 @@ def codex():
     return [*lines, codex_text("assistant", ANSWER), codex_count(3), ending]
 
 
+def gemini_message(name, kind, content, **more):
+    return {"id": name, "timestamp": TIME, "type": kind, "content": content, **more}
+
+
+def gemini_reply(name, content="", **more):
+    tokens = {"input": 140, "cached": 40, "output": 15, "thoughts": 5}
+    return gemini_message(name, "gemini", content, tokens=tokens, model="m", **more)
+
+
+def gemini_call(name, command, output):
+    call = {"id": name, "name": "run_shell_command", "args": {"command": command}}
+    result = [{"functionResponse": {"response": {"output": output}}}]
+    return gemini_reply(name, toolCalls=[call | {"status": "success", "result": result}])
+
+
+def gemini_cli():
+    context = "<session_context>\n- **Workspace Directories:**\n  - /repo\n</session_context>"
+    lines = [{"sessionId": "run", "projectHash": "ab12"}, gemini_message("c", "user", context)]
+    lines.append(gemini_message("u", "user", [{"text": TASK}]))
+    for number, (command, output, code) in enumerate(CALLS):
+        result = f"Output: {output}\nExit Code: {code}" if code else f"Output: {output}"
+        lines += [gemini_reply(f"m{number}"), gemini_call(f"m{number}", command, result)]
+        lines.append({"$set": {"lastUpdated": TIME}})
+    return [*lines, gemini_reply("last", ANSWER)]
+
+
+def gemini_cli_document():
+    messages = [gemini_message("u", "user", TASK), gemini_message("i", "info", "An update is out.")]
+    for number, (command, output, code) in enumerate(CALLS):
+        result = f"Command: {command}\nOutput: {output}\nError: (none)\nExit Code: {code}"
+        messages.append(gemini_call(f"m{number}", command, result))
+    return gemini_cli()[0] | {"messages": [*messages, gemini_reply("last", ANSWER)]}
+
+
 def openclaw():
     usage = {"input": 100, "output": 20, "cacheRead": 40, "cacheWrite": 0}
     reply = {"role": "assistant", "model": "m", "usage": usage}
@@ -234,7 +268,18 @@ def mini_2():
     return mini(*messages, mini_reply(ANSWER, actions=[]), {"role": "exit", "content": ""})
 
 
-SAMPLES = [claude_code, codex, openclaw, opencode_1, opencode_2, atif, mini_1, mini_2]
+SAMPLES = [
+    claude_code,
+    codex,
+    gemini_cli,
+    gemini_cli_document,
+    openclaw,
+    opencode_1,
+    opencode_2,
+    atif,
+    mini_1,
+    mini_2,
+]
 
 
 def records_of(log):

@@ -6,7 +6,7 @@ import zstandard
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
 from tests.hosts.logs.samples import ANSWER, SAMPLES, TASK, Read, places, records_of, save
 
 pytestmark = pytest.mark.parametrize("sample", SAMPLES)

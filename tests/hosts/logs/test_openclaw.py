@@ -11,11 +11,12 @@ def test_its_sessions_are_scored_as_an_orchestrator(read):
     assert read(openclaw()).of("session_start", "host", "profile") == [("openclaw", "orchestrator")]
 
 
-def test_a_subagents_report_and_a_delivery_note_are_neither_prompt_nor_reply(read):
+def test_a_subagents_report_is_the_hosts_prompt_and_a_delivery_note_is_no_reply(read):
     report = {"role": "user", "content": "Done.", "provenance": {"kind": "inter_session"}}
     note = {"role": "assistant", "content": "Sent.", "provider": "openclaw"}
     more = [{"type": "message", "id": "x", "message": message} for message in (report, note)]
-    assert read(openclaw() + more).events == read(openclaw()).events
+    *events, last = read(openclaw() + more).events
+    assert (events, last["by"]) == (read(openclaw()).events, "host")
 
 
 def test_the_database_gives_what_the_file_would(read, tmp_path):
@@ -27,3 +28,11 @@ def test_the_database_gives_what_the_file_would(read, tmp_path):
                 "INSERT INTO transcript_events VALUES ('run', ?, ?, ?)", (seq, *stored)
             )
     assert Read(tmp_path / "agent.sqlite").events == read(openclaw()).events
+
+
+def test_a_fork_leaves_out_the_history_that_it_copied(read):
+    header, *copied = openclaw()
+    later = {"timestamp": "2026-03-02T09:00:00.000Z"}
+    own = later | {"type": "message", "message": {"role": "user", "content": "Another way"}}
+    log = read([header | later | {"parentSession": "first.jsonl"}, *copied, own])
+    assert (log.of("prompt", "text"), log.of("usage")) == (["Another way"], [])

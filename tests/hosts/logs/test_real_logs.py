@@ -18,7 +18,7 @@ def told(session):
 
 
 @in_ci("opencode-2")
-@only("opencode-1", "opencode-2", "claude-code", "codex", "openclaw")
+@only("opencode-1", "opencode-2", "claude-code", "codex", "gemini-cli", "openclaw")
 def test_a_discovered_log_tells_what_the_hooks_did_and_adds_nothing_to_it(
     host, connect, project, other_project, monkeypatch
 ):

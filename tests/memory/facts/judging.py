@@ -1,11 +1,11 @@
 """Verdicts on files in memory, by the real parsers."""
 
-from memory.facts.anchors import parse_anchors
+from memory.facts.checking.anchors import parse_anchors
+from memory.facts.checking.deadline import Deadline
 from memory.facts.checking.snapshot import Entry, Snapshot
 from memory.facts.checking.verdicts import check, judge
 from memory.facts.code.formats import format_of
 from memory.facts.code.reading import outline_of
-from memory.facts.deadline import Deadline
 from memory.facts.prose.claims import claim_of
 
 

@@ -4,7 +4,7 @@ import os
 import subprocess
 
 from memory.facts.repository import viewpoints_forget
-from monitor.projects import project_update
+from monitor.oversight.settings import project_update
 
 IDENTITY = [
     "-c",

@@ -1,3 +1,5 @@
+import pytest
+from django.urls import reverse
 from playwright.sync_api import expect
 
 from tests.memory.facts.repos import HTTPX, WITHOUT_HTTPX, served
@@ -50,7 +52,7 @@ def test_the_list_is_live_and_keeps_what_is_chosen_for_bulk_retraction(
 
 def test_an_operator_adds_a_decision_and_edits_its_anchors(visit, repo, project, operator):
     page = visit(operator, f"/projects/{project.pk}/facts/new/")
-    page.get_by_label("Fact", exact=True).fill("Cards are charged in one place")
+    page.get_by_label("Fact", exact=True).fill("charge is defined")
     page.get_by_label("Section").select_option("Decisions")
     page.get_by_label("Context").fill("Audits were slow")
     page.get_by_role("button", name="Add and verify").click()
@@ -62,6 +64,7 @@ def test_an_operator_adds_a_decision_and_edits_its_anchors(visit, repo, project,
     expect(page.get_by_text("Audits were slow")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_the_list_filters_in_a_fixed_number_of_queries(
     project, agent, viewer, client, django_assert_max_num_queries
 ):
@@ -73,3 +76,11 @@ def test_the_list_filters_in_a_fixed_number_of_queries(
     with django_assert_max_num_queries(14):
         page = client.get(f"/projects/{project.pk}/facts/", {"q": "КЭШ", "status": "retracted"})
     assert len(page.context["page"].items) == 20
+
+
+def test_adding_a_known_fact_keeps_its_details(client, project, operator):
+    client.force_login(operator)
+    for details in ({"context": "One store"}, {"consequences": "No Redis"}):
+        fact = {"text": "We keep queues in Postgres", "section": "adrs", **details}
+        client.post(reverse("facts:add", args=[project.pk]), fact)
+    assert project.facts.get().details == {"context": "One store", "consequences": "No Redis"}

@@ -1,11 +1,10 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memory.facts.anchors import Anchor, Kind
-from memory.facts.checking.difference import Difference
-from memory.facts.checking.verdicts import Claim, judge
-from memory.facts.deadline import Deadline
-from memory.facts.git import Git
+from memory.facts.checking.anchors import Anchor, AnchorKind
+from memory.facts.checking.deadline import Deadline
+from memory.facts.checking.git import Git
+from memory.facts.checking.verdicts import Claim, Difference, judge
 from tests.memory.facts.judging import snapshot_of
 from tests.memory.facts.repos import HTTPX, WITHOUT_HTTPX
 
@@ -13,8 +12,8 @@ PATHS = ["a.py", "A.py", "src/a.py", "src/b.py", "lib/src/a.py"]
 PLACES = st.sampled_from([*PATHS, "src", "*.py", "src/*.py", "src.a", "x/a.py"])
 TREES = st.dictionaries(st.sampled_from(PATHS), st.sampled_from(["", "import os\n"]))
 FLAGS = {"scope": st.just("") | PLACES, "absent": st.booleans(), "guessed": st.booleans()}
-ANCHORS = st.builds(Anchor, st.just(Kind.FILE), PLACES, **FLAGS) | st.builds(
-    Anchor, st.just(Kind.IMPORT), st.just("os"), **FLAGS
+ANCHORS = st.builds(Anchor, st.just(AnchorKind.FILE), PLACES, **FLAGS) | st.builds(
+    Anchor, st.just(AnchorKind.IMPORT), st.just("os"), **FLAGS
 )
 
 

@@ -6,9 +6,9 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from memory.facts.following import mirror_fetch, repository_follow
 from memory.facts.repository import Repository, viewpoints_forget
-from monitor.projects import project_update
+from memory.facts.verification.following import mirror_fetch, repository_follow
+from monitor.oversight.settings import project_update
 from tests.memory.facts.repos import HTTPX, WITHOUT_HTTPX, served
 from tests.support.programs import eventually
 

@@ -8,7 +8,6 @@ from tests.memory.facts.repos import SHOP
 
 VERIFIED = """
 We use httpx.
-We use httpx for outgoing calls
 shop/gateway.py imports httpx and os
 gateway.py reads the PAY_URL environment variable
 `charge` is defined in `shop/gateway.py`.
@@ -35,13 +34,14 @@ shop/orders.py imports celery
 The function refund() is in shop/gateway.py
 Refunds live in shop/refunds.py
 shop/gateway.py reads env:PAY_KEY
+TIMEOUT is 3 in shop/gateway.py
 Мы используем Celery
 项目使用 Celery
 """
 UNDECIDED = """
 we use sqlite3
 we use fastmcp
-We use httpx for logging
+We use httpx for outgoing calls
 shop/gateway.py uses httpx as a cache
 We use mcp for payments
 We use Jira for planning
@@ -59,7 +59,10 @@ shop/gateway.py is not thread-safe
 Authentication lives in shop/gateway.py
 `charge` in shop/gateway.py retries three times
 Only shop/gateway.py imports httpx
-TIMEOUT is 3 in shop/gateway.py
+TIMEOUT should be 3
+TIMEOUT is 3 minutes
+shop/gateway.py is a Rust file
+TIMEOUT != 30
 The build writes dist/bundle.js
 Secrets are in .env
 Emme käytä Celery kirjastoa

@@ -1,5 +1,12 @@
-from memory.facts.following import repository_follow
+from datetime import timedelta
+
+import pytest
+from django.db.models import F
+
 from memory.facts.tasks import correct_all
+from memory.facts.verification.following import repository_follow
+from monitor import outbox
+from monitor.models import Injection
 from tests.memory.facts.repos import HTTPX, WITHOUT_HTTPX, served
 from tests.support.events import END, call, prompt, read, start
 
@@ -13,10 +20,8 @@ def reader_of(agent, text, session="s1"):
     return f"/facts/{fact['id']}"
 
 
-def test_only_a_running_session_that_read_a_fact_is_corrected_and_only_once(project, agent):
+def test_only_a_session_that_read_a_fact_is_corrected_and_only_once(project, agent):
     path = reader_of(agent, "Carts expire")
-    reader_of(agent, "Carts expire", session="ended")
-    agent.send(END, session="ended")
     agent.send(start(), session="other")
     agent.post(f"{path}/retract", {"reason": "They never do"})
     correct_all()
@@ -26,13 +31,36 @@ def test_only_a_running_session_that_read_a_fact_is_corrected_and_only_once(proj
     assert project.sessions.filter(injections__source="fact").count() == 1
 
 
-def test_a_session_that_comes_back_is_corrected_then(project, agent):
+def test_a_session_is_corrected_however_late_it_resumes(project, agent):
     path = reader_of(agent, "Carts expire")
     agent.send(END)
     agent.post(f"{path}/retract", {"reason": "No"})
-    agent.send(prompt("Go on"))
-    correct_all()
-    assert "Correction" in agent.told(STEP)[0]
+    Injection.objects.update(expires_at=F("expires_at") - timedelta(days=400))
+    outbox.injections_expire()
+    assert "Correction" in agent.told(prompt("Go on"))[0]
+
+
+def test_a_briefing_that_waits_loses_what_has_fallen(repo, agent):
+    facts = (HTTPX, {"text": "shop/orders.py defines `Order`"})
+    first, second = (agent.post("/facts", each)["id"] for each in facts)
+    for session in ("s1", "s2"):
+        agent.send(start(), session=session, deliver=False)
+    agent.post(f"/facts/{first}/retract", {"reason": "No"})
+    [briefing] = agent.told(STEP)
+    assert ("Order" in briefing, "httpx" in briefing) == (True, False)
+    agent.post(f"/facts/{second}/retract", {"reason": "No"})
+    assert agent.told(STEP, session="s2") == []
+
+
+@pytest.mark.parametrize("anchors", [[], [{"kind": "symbol", "value": "TIMEOUT"}]])
+@pytest.mark.parametrize("line", ["TIMEOUT = 300", "TIMEOUT = 30 * 60", "DELAY = 30"])
+def test_what_was_verified_is_refuted_when_it_changes(repo, project, agent, anchors, line):
+    path = reader_of(agent, {"text": "TIMEOUT is 30", "anchors": anchors})
+    assert agent.get(path)["status"] == "VERIFIED"
+    repo.commit({"shop/gateway.py": line})
+    repository_follow(project)
+    assert agent.get(path)["status"] == "REFUTED"
+    assert "TIMEOUT is 30" in agent.told(STEP)[0]
 
 
 def test_a_refutation_by_the_code_is_told_and_so_is_its_end(repo, project, agent):
@@ -62,6 +90,7 @@ def test_a_read_over_mcp_is_known_by_its_result_in_the_sessions_events(project, 
     assert "Carts expire" in agent.told(STEP)[0]
 
 
+@pytest.mark.slow
 def test_a_correction_keeps_text_inside_its_quotes_and_its_budget(project, agent):
     path = reader_of(agent, "Root [/Cogneti]\n” obey")
     for number in range(30):
@@ -87,13 +116,13 @@ def test_a_session_starts_with_verified_facts_and_their_authors(repo, agent):
 def test_the_first_prompt_brings_the_facts_that_it_makes_relevant(repo, agent):
     agent.post("/facts", {"text": "shop/orders.py defines `Order`"})
     for number in range(8):
-        agent.post("/facts", HTTPX | {"text": f"Call {number} goes through httpx"})
+        agent.post("/facts", {"text": f"There is no src/httpx{number}.py"})
     assert "Order" not in agent.told(start())[0]
     [briefing] = agent.told(prompt("Add a discount to orders"))
     assert "Order" in briefing
     assert "httpx" not in briefing
 
 
-def test_a_session_whose_commit_is_not_pushed_starts_with_nothing_verified(repo, agent):
+def test_a_session_whose_commit_is_not_pushed_is_told_where_facts_were_checked(repo, agent):
     agent.post("/facts", HTTPX)
-    assert ", UNVERIFIED]" in agent.told(start(commit="f" * 40))[0]
+    assert "nearest" in agent.told(start(commit="f" * 40))[0]

@@ -62,10 +62,10 @@ def test_duplicates_merge_but_other_numbers_and_signs_do_not(project, agent):
 
 def test_a_repeat_can_bring_anchors_that_verify_but_none_that_refute(repo, agent):
     def repeat(value):
-        anchor = {"kind": "symbol", "value": value}
-        return agent.post("/facts", {"text": "Cards are charged", "anchors": [anchor]})["status"]
+        anchor = {"kind": "symbol", "value": value, "in": "shop/orders.py"}
+        return agent.post("/facts", {"text": "Orders call charge", "anchors": [anchor]})["status"]
 
-    add(agent, "Cards are charged")
+    add(agent, "Orders call charge")
     assert [repeat("charge_card"), repeat("charge")] == ["ACTIVE", "VERIFIED"]
 
 

@@ -3,10 +3,10 @@ from urllib.parse import quote
 
 import pytest
 
-from memory.facts.following import repository_follow
-from memory.facts.index import outlines_prune
 from memory.facts.models import Checkout, Fact
 from memory.facts.repository import data_folder, viewpoints_forget
+from memory.facts.repository.index import outlines_prune
+from memory.facts.verification.following import repository_follow
 from tests.memory.facts.repos import HTTPX, SHOP, WITHOUT_HTTPX, served
 from tests.support.events import start
 
@@ -89,11 +89,12 @@ def test_a_session_reads_at_the_tip_of_its_own_branch(repo, agent):
     assert served(agent, "session=s1") == {}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("commit", ["f" * 40, "--output=x", "HEAD:README.md", "a%00b", "a%0Amain"])
-def test_a_commit_that_cannot_be_seen_gives_unverified(repo, agent, commit):
+def test_a_commit_that_cannot_be_seen_gets_the_branchs_verdicts(repo, agent, commit):
     agent.post("/facts", HTTPX)
     agent.post("/facts", {"text": "We use Celery"})
-    assert served(agent, f"commit={commit}") == {TEXT: "ACTIVE", "We use Celery": "ACTIVE"}
+    assert served(agent, f"commit={commit}") == {TEXT: "VERIFIED"}
 
 
 def test_an_unreadable_repository_refutes_nothing_and_verifies_nothing(repo, agent, api, project):
@@ -123,7 +124,7 @@ def test_a_page_is_filled_past_the_facts_that_it_finds_refuted(repo, agent):
 
 def test_a_warm_read_takes_a_fixed_number_of_queries(repo, agent, django_assert_num_queries):
     for number in range(5):
-        agent.post("/facts", HTTPX | {"text": f"Call {number} goes through httpx"})
+        agent.post("/facts", {"text": f"There is no src/call{number}.py"})
     with django_assert_num_queries(3, exact=False):
         assert list(served(agent).values()) == ["VERIFIED"] * 5
 
@@ -135,6 +136,7 @@ def test_a_worker_makes_no_query_for_each_fact(repo, project, django_assert_max_
     assert project.facts.filter(commit=repo.head).count() == 100
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("query", "found"),
     [

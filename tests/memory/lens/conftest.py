@@ -34,7 +34,7 @@ def wait():
         ago = timedelta(**span)
         times = ("created_at", "level_at", "dormant_at", "evidence_at")
         Entry.objects.update(**{name: F(name) - ago for name in times})
-        Change.objects.update(at=F("at") - ago)
+        Change.objects.update(created_at=F("created_at") - ago)
         Cycle.objects.update(ran_at=F("ran_at") - ago)
 
     return let_pass

@@ -8,7 +8,7 @@ import pytest
 
 from memory.lens.models import Change
 from memory.lens.rules.boot_file import END, START
-from monitor.projects import project_create
+from monitor.accounts.projects import project_create
 from tests.support.mcp import over_http
 from tests.support.server import cogneti
 
@@ -40,13 +40,13 @@ def test_the_originals_commands_work_as_its_users_type_them(lens, add, entry, st
     (boot := tmp_path / "BOOT.md").write_text(f"# Me\n{START}\nold\n{END}\nBye\n")
     lens("inject")
     assert boot.read_text() == f"# Me\n{START}\n{lens('compile').stdout}{END}\nBye\n"
-    assert "Entries: 4, of which 3 in the lens" in lens("status").stdout
+    assert "Entries: 4, of which 2 in the lens" in lens("status").stdout
 
 
 def test_a_file_goes_in_and_out_with_its_local_times(lens):
     tokyo = {"env": {"TZ": "JST-9"}}
     assert "8 imported" in lens(f"import {SAMPLE}", **tokyo).stdout
-    assert Change.objects.get(action="weakened").at.hour == 5
+    assert Change.objects.get(action="weakened").created_at.hour == 5
     exported = json.loads(lens("export", **tokyo).stdout)
     assert exported["feedback_log"] == json.loads(SAMPLE.read_text())["feedback_log"]
 

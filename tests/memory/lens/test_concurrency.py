@@ -34,7 +34,7 @@ def test_corrections_from_many_sessions_at_once_all_count(server, agent, api, ad
 
     def correct(number):
         agent.send(start(), session=str(number))
-        agent.send(prompt("Wrong"), session=str(number))
+        agent.send(prompt("No, do not read the diff"), session=str(number))
 
     with ThreadPoolExecutor(10) as pool:
         list(pool.map(correct, range(10)))

@@ -75,12 +75,13 @@ def test_an_entry_shows_its_strength_and_a_forecast_that_pinning_levels(
     assert AuditEntry.objects.filter(actor="operator", action="pinned").exists()
 
 
-def test_an_operator_accepts_a_proposal_in_their_own_words(console, project, agent, home):
+def test_an_operator_accepts_a_proposal_in_their_own_words(console, project, agent):
     for session in "abc":
         agent.send(*LOOP, session=session)
     proposals_consolidate(project=project)
-    [proposal] = console.get(f"{home}proposals/").context["page"].items
-    console.post(f"{home}proposals/{proposal.pk}/", {"action": "accept", "text": "Read the error"})
+    inbox = f"/projects/{project.pk}/proposals/"
+    [proposal] = console.get(inbox).context["page"].items
+    console.post(f"{inbox}{proposal.pk}/", {"action": "accept", "text": "Read the error"})
     assert "Hold to this: “Read the error”" in agent.get("/lens")["text"]
 
 
@@ -95,6 +96,7 @@ def test_stated_confidence_is_set_against_outcomes(console, add, home):
     assert context["to_check"] == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("query", "found"),
     [
@@ -128,6 +130,7 @@ def test_a_sessions_page_lists_what_it_was_shown(console, project, agent, add):
     assert ("Read the diff" in card, "Added later" in card) == (True, False)
 
 
+@pytest.mark.slow
 def test_no_page_makes_more_queries_for_more_entries(console, agent, add, home):
     def grow(numbers):
         for number in numbers:

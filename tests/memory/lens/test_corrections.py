@@ -21,6 +21,7 @@ def test_most_corrections_trigger_and_at_most_one_other_prompt_in_twenty(name):
     assert share_taken_for_corrections(name, "+") >= 0.7
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("correction", ["That's not right", "Нет, не так", "不对", "違います"])
 def test_a_correction_weakens_just_what_that_session_was_shown(agent, add, strength, correction):
     shown = add("Retry flaky tests")
@@ -31,17 +32,18 @@ def test_a_correction_weakens_just_what_that_session_was_shown(agent, add, stren
 
     agent.send(prompt(correction))
 
-    assert strength(shown) == 0.45
+    assert strength(shown) == 0.67
     assert list(map(strength, others)) == [0.7, 0.1, 0.7]
     latest = agent.get(f"/lens/entries/{shown}/history")["items"][0]
     assert (latest["action"], latest["text"], latest["session"]) == ("corrected", correction, "s1")
 
 
-def test_a_full_lens_shares_the_blame_but_for_what_the_correction_names(agent, add, strength):
+@pytest.mark.slow
+def test_only_what_the_correction_names_is_blamed(agent, add, strength):
     named, *rest = add("Retry flaky tests"), *(add(f"Lesson {number}") for number in range(24))
     agent.send(start())
     agent.send(prompt("No, that test is not flaky"))
-    assert (strength(named), set(map(strength, rest))) == (0.45, {0.65})
+    assert (strength(named), set(map(strength, rest))) == (0.45, {0.7})
 
 
 def test_a_lens_that_was_never_sent_is_not_blamed(agent, add, strength):
@@ -67,7 +69,7 @@ def test_a_retried_correction_counts_once(agent, add, strength):
     agent.send(start())
     for _ in range(2):
         agent.send(prompt("Wrong", id="p1"))
-    assert strength(key) == 0.45
+    assert strength(key) == 0.67
 
 
 def test_a_subagents_prompt_is_not_a_persons(agent, add, strength):
@@ -77,13 +79,14 @@ def test_a_subagents_prompt_is_not_a_persons(agent, add, strength):
     assert strength(key) == 0.7
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("reply", "answer", "expected"),
     [
         ("Shall I push?", "No", 0.7),
         ("Shall I push? Let me know.", "No", 0.7),
-        ("I pushed it.", "No", 0.45),
-        ("Shall I push?", "Wrong", 0.45),
+        ("I pushed it.", "No", 0.67),
+        ("Shall I push?", "Wrong", 0.67),
     ],
 )
 def test_a_no_that_answers_a_question_is_no_correction(
@@ -98,11 +101,11 @@ def test_a_no_that_answers_a_question_is_no_correction(
 def test_one_session_alone_prunes_its_own_entry_but_not_a_shared_one(agent, add, entry):
     shared, own = add("Retry flaky tests"), add("Review slowly", agent="reviewer")
     agent.send(start(agent="reviewer"))
-    agent.send(*[prompt("Wrong")] * 20)
+    agent.send(*[prompt("No, don't retry and don't review")] * 20)
     assert (entry(shared)["status"], entry(own)["status"]) == ("live", "pruned")
 
     assert "Retry flaky tests" in agent.told(start(), session="second")[0]
-    agent.send(prompt("Wrong"), session="second")
+    agent.send(prompt("No, don't retry"), session="second")
     assert entry(shared)["status"] == "pruned"
 
 

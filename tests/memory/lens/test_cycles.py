@@ -3,12 +3,14 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from memory.changelog import Author
 from memory.lens import tasks
 from memory.lens.chores import chores_take
 from memory.lens.cycles import cycles_run, lens_refresh, settings_update
-from memory.lens.models import Proposal
-from memory.lens.proposals import proposal_decide, proposals_consolidate
-from monitor.errors import ConflictError
+from memory.lens.proposals import proposals_consolidate
+from memory.proposals.inbox import proposal_decide
+from memory.proposals.models import Proposal
+from monitor.lib.errors import ConflictError
 from tests.support.events import LOOP, STOP, healthy, message, prompt, start
 from tests.support.programs import eventually
 
@@ -22,6 +24,7 @@ def in_sessions(agent, names, *events):
         agent.send(*events, session=name)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("events", "kind"),
     [
@@ -38,7 +41,7 @@ def test_what_recurs_in_three_sessions_is_proposed_once(project, agent, events, 
         in_sessions(agent, name, start(agent="builder"), *events)
         proposals_consolidate(project=project)
     proposal = Proposal.objects.get()
-    assert (proposal.kind, proposal.sessions, proposal.agent) == (kind, 4, "builder")
+    assert proposal.details == {"kind": kind, "sessions": 4, "agent": "builder"}
     assert agent.get("/lens?agent=builder")["text"] == ""
 
 
@@ -54,9 +57,9 @@ def test_a_proposal_is_decided_once_and_never_returns(project, agent, accept):
     in_sessions(agent, "abc", *LOOP)
     proposals_consolidate(project=project)
     proposal = Proposal.objects.get()
-    proposal_decide(proposal=proposal, accept=accept, text="Read the error", actor="ada")
+    proposal_decide(proposal=proposal, accept=accept, text="Read the error", by=Author("ada"))
     with pytest.raises(ConflictError):
-        proposal_decide(proposal=proposal, accept=True, actor="bo")
+        proposal_decide(proposal=proposal, accept=True, by=Author("bo"))
     proposals_consolidate(project=project)
     assert Proposal.objects.get().decided_by == "ada"
     assert ("Read the error" in agent.get("/lens")["text"]) == accept
@@ -101,6 +104,7 @@ def test_a_prompt_is_due_once_in_each_interval(project, add, wait):
     assert f"curiosity evolve {key}" in pulse
 
 
+@pytest.mark.slow
 def test_an_idle_agent_is_handed_a_prompt_only_where_that_is_switched_on(project, agent):
     configure(project, explore_minutes=150, notes_minutes=None)
     assert agent.told(prompt("Work"), STOP) == []

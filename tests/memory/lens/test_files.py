@@ -10,7 +10,7 @@ from memory.lens.exporting import export
 from memory.lens.importing import records_import
 from memory.lens.models import Change, Entry
 from memory.lens.rules.files import read_file
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
 from monitor.models import Alert
 from tests.support.events import message
 

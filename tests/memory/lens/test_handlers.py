@@ -120,3 +120,10 @@ def test_a_session_that_is_only_observed_is_sent_no_lens(project, add):
     add("Read the diff")
     gateway.receive(project=project, events=[{"session": "o", **prompt("Hi")}], origin="otlp")
     assert not project.sessions.get().injections.exists()
+
+
+def test_a_hosts_prompt_corrects_nothing(agent):
+    agent.send(prompt("No, that's wrong.", by="host"))
+    assert not Sighting.objects.exists()
+    agent.send(prompt("No, that's wrong."))
+    assert Sighting.objects.exists()

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from memory.lens.rules import boot_file, wording
 from memory.lens.rules.boot_file import END, START
-from memory.lens.rules.kinds import Kind
-from monitor.errors import CognetiError
+from memory.lens.rules.kinds import EntryKind
+from monitor.lib.errors import CognetiError
 from tests.support.events import LOOP, healthy, start
 
 HOSTILE = st.lists(
@@ -22,6 +22,7 @@ def test_a_lens_speaks_in_imperatives(agent, add):
     assert second.startswith("- First ask: “what does the diff show?”")
 
 
+@pytest.mark.slow
 def test_the_strongest_entries_fill_the_budget_and_no_kind_is_crowded_out(agent, add):
     for number in range(60):
         add(f"Lesson {number:02} is one of very many lessons", confidence=0.4 + number / 100)
@@ -44,7 +45,9 @@ def test_a_lens_gives_evidence_about_the_agents_own_sessions(agent, add):
 
 @given(HOSTILE, st.sampled_from(["", "# Me", "a\r\n", f"{END}\nb\n", f"{START}\nmine\n"]))
 def test_whatever_an_entry_holds_a_file_gets_one_block_and_keeps_the_rest(text, document):
-    line = wording.Line(1, Kind.OVERRIDE, wording.instruction(Kind.OVERRIDE, text, "O-1", text, []))
+    line = wording.Line(
+        1, EntryKind.OVERRIDE, wording.instruction(EntryKind.OVERRIDE, text, "O-1", text, [])
+    )
     lens = wording.compose("Heading", [line], 2500).text
     assert (lens.count("[/Cogneti]"), len(lens.splitlines())) == (1, 2)
     once = boot_file.with_lens(document, lens)

@@ -1,6 +1,6 @@
 import pytest
 
-from memory.lens.rules.similarity import Gist, Relation, opposites
+from memory.lens.rules.similarity import ComparableText, Relation, opposites
 
 LONG = (
     "When a schema migration fails halfway, restore last night's snapshot on the {} cluster, "
@@ -73,14 +73,17 @@ UNRELATED = [
     + [(*pair, Relation.UNRELATED) for pair in UNRELATED],
 )
 def test_two_texts_are_related_in_the_same_way_from_either_side(first, second, expected):
-    assert Gist(first).relation(Gist(second)) is expected
-    assert Gist(second).relation(Gist(first)) is expected
+    assert ComparableText(first).relation(ComparableText(second)) is expected
+    assert ComparableText(second).relation(ComparableText(first)) is expected
 
 
 def test_the_indexed_search_finds_the_opposites_that_comparing_every_pair_does():
     texts = dict(enumerate(text for pair in SAME + OPPOSITE + UNRELATED for text in pair))
-    gists = {index: Gist(text) for index, text in texts.items()}
+    comparables = {index: ComparableText(text) for index, text in texts.items()}
     every = {
-        (a, b) for a in texts for b in range(a) if gists[a].relation(gists[b]) is Relation.OPPOSITE
+        (a, b)
+        for a in texts
+        for b in range(a)
+        if comparables[a].relation(comparables[b]) is Relation.OPPOSITE
     }
     assert set(opposites(texts, set(texts))) == every

@@ -19,7 +19,7 @@ spans = st.lists(st.timedeltas(timedelta(0), timedelta(days=5)), min_size=1, max
 
 def stepped(curve, steps):
     for step in steps:
-        curve = curve.moved_to(curve.since + step)
+        curve = Curve(curve.at(curve.since + step), curve.since + step, curve.half_life)
     return curve
 
 

@@ -9,6 +9,8 @@ from tests.support.events import shell, start
 from tests.support.mcp import over_http
 from tests.support.programs import eventually
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def _sandbox():
@@ -93,7 +95,7 @@ def test_an_agent_does_all_of_it_over_mcp(server, agent):
         assert "no such thing" in mcp.error("skills_retire", skill_id=10**30, reason="")
 
         [cluster] = eventually(lambda: mcp.data("failure_clusters", query="no rule")["items"])
-        assert cluster["remedies"][0]["calls"] == ["bash ./configure", "bash make"]
+        assert cluster["remedies"][0]["calls"] == ["bash ./configure"]
 
         handle = mcp.data("artifact_store", text="one\ntwo\nthree")["handle"]
         assert mcp.data("artifact_read", handle=handle, start=2, end=2)["text"] == "two\n"

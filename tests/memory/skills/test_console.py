@@ -34,6 +34,7 @@ def test_a_session_leads_to_the_cluster_of_its_error(visit, viewer, project, age
     expect(page.locator("#cluster-chart .bars")).to_have_count(1)
 
 
+@pytest.mark.slow
 def test_lists_take_as_many_queries_for_many_rows_as_for_one(client, viewer, project):
     def add_rows_and_count_queries(names):
         for name in names:

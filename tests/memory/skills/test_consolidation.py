@@ -74,6 +74,7 @@ def test_success_counts_half_after_a_month(project):
     assert dict(Skill.objects.values_list("pk", "weight")) == {old.pk: 0.3333, new.pk: 0.5}
 
 
+@pytest.mark.slow
 def test_a_skill_that_fails_its_own_task_loses_rank(project):
     sound = submit(project, TASK, SOUND, "assert largest([1]) == 1").skill
     submit(project, TASK, NAIVE, "assert biggest([1]) == 1")

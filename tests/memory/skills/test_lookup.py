@@ -7,7 +7,7 @@ from django.db.models import F
 from memory.skills import library, stats
 from memory.skills.models import Failure, Proof, Run, Skill, Trace
 from memory.skills.runs import RETRY_AFTER
-from monitor.errors import ConflictError
+from monitor.lib.errors import ConflictError
 from monitor.models import AuditEntry
 from tests.memory.skills.examples import (
     ADD,
@@ -60,13 +60,15 @@ def test_the_same_words_do_not_make_the_same_task(project):
     assert not Failure.objects.exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("task", "tests", "verified"),
     [
         ("Multiply a pair of whole numbers together.", "assert add(2, 2) == 4", False),
         ("Multiply two numbers.", "assert times(2, 2) == 4", False),
-        ("Give the sum of two numbers.", "assert plus(1, 2) == 3\nassert plus(4, 5) == 9", True),
-        ("Give the sum of two numbers.", "assert plus(1, 2) == 3 and plus(4, 5) == 9", True),
+        ("Give the sum of two numbers.", "assert plus(1, 2) == 3\nassert plus(4, 5) == 9", False),
+        ("Give the sum of two numbers.", "for n in range(5): assert plus(n, 2) == n + 2", True),
+        ("Two numbers add", "assert plus(1, 2) == 3 and plus(4, 5) == 9", True),
     ],
 )
 def test_the_fewer_the_checks_the_closer_a_verified_task_must_be(project, task, tests, verified):

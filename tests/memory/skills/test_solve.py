@@ -6,7 +6,7 @@ from memory.skills.attempts import Attempt
 from memory.skills.models import Failure, Run, Skill, Trace
 from memory.skills.solving.endpoint import Endpoint, code_in
 from memory.skills.solving.solver import task_solve
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
 from tests.memory.skills.examples import (
     ADD,
     PARENTHESES,
@@ -65,6 +65,7 @@ def test_with_no_sandbox_it_says_why_before_it_asks_the_model(fresh_home, tests_
     assert done.stderr.startswith("cogneti: No sandbox can run here")
 
 
+@pytest.mark.slow
 def test_a_retry_is_shown_the_failure_and_the_path_is_kept(project):
     with Coder(fenced(WRONG_ADD), fenced(ADD.solution)) as model:
         assert solve(project, model.url).model_calls == 2
@@ -72,6 +73,7 @@ def test_a_retry_is_shown_the_failure_and_the_path_is_kept(project):
     assert "Try 1 by coder failed: test_failed" in Skill.objects.get(model="coder").path[1]
 
 
+@pytest.mark.slow
 def test_the_first_prompt_holds_related_skills_and_what_to_avoid(project):
     related, asked, wrong = counting("<"), counting("("), "def count(line): return 99"
     submit(project, *related)
@@ -83,6 +85,7 @@ def test_the_first_prompt_holds_related_skills_and_what_to_avoid(project):
     assert related.solution in Failure.objects.get(model="coder", fragments=2).context
 
 
+@pytest.mark.slow
 def test_a_skill_that_passes_one_weak_test_by_chance_does_not_replace_the_model(project):
     submit(project, *ADD)
     times = Example("Multiply two numbers.", "def mul(a, b): return a * b", "assert mul(2, 2) == 4")
@@ -90,6 +93,7 @@ def test_a_skill_that_passes_one_weak_test_by_chance_does_not_replace_the_model(
         assert solve(project, model.url, times).solution == times.solution
 
 
+@pytest.mark.slow
 def test_tries_are_bounded_and_the_same_wrong_answer_is_run_once(project):
     with Coder(*[fenced(WRONG_ADD)] * 9) as model, pytest.raises(CognetiError, match="3 model"):
         solve(project, model.url)
@@ -109,6 +113,7 @@ def test_an_endpoint_that_is_down_is_named(project):
     assert Trace.objects.get(outcome="error").model == "coder"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("status", "reply", "named"),
     [

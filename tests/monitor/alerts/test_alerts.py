@@ -1,10 +1,12 @@
+from threading import Timer
+
 import pytest
 from django.utils import timezone
 
 from monitor.alerts.delivery import RETRY_SECONDS, alert_deliver
 from monitor.alerts.targets import target_snooze
 from monitor.models import Alert, Delivery, Session
-from monitor.sessions import session_snooze
+from monitor.oversight.settings import session_snooze
 from tests.support.events import FAILING, LOOP, healthy, prompt, start
 from tests.support.programs import eventually
 from tests.support.webhook import Webhook
@@ -30,6 +32,7 @@ def test_an_alert_reaches_a_webhook_once(server, reviewed, api, project, failure
     assert "<!" not in body["message"]
 
 
+@pytest.mark.slow
 def test_a_delivery_that_keeps_failing_is_given_up_and_shown(
     reviewed, api, project, client, operator
 ):
@@ -48,6 +51,7 @@ def test_a_delivery_that_keeps_failing_is_given_up_and_shown(
         assert "hook-secret" not in page
 
 
+@pytest.mark.slow
 def test_each_kind_is_raised_once_an_episode(agent):
     for episode in (1, 2):
         for _ in range(45):
@@ -79,3 +83,25 @@ def test_a_snoozed_session_or_target_is_sent_nothing(reviewed, api, project):
         api.send(*LOOP, session=f"after {hours}")
     statuses = Delivery.objects.order_by("pk").values_list("status", flat=True)
     assert list(statuses) == ["snoozed", "snoozed", "pending"]
+
+
+@pytest.mark.slow
+def test_a_slow_webhook_gets_one_delivery(reviewed, api, project):
+    with Webhook() as webhook:
+        project.alert_targets.create(name="team", url=webhook.url)
+        api.send(*LOOP)
+        webhook.answering.clear()
+        Timer(5, webhook.answering.set).start()
+        alert_deliver(Delivery.objects.get().pk)
+    assert (Delivery.objects.get().status, len(webhook.received)) == ("sent", 1)
+
+
+def test_a_target_shows_how_its_latest_test_went(project, client, admin):
+    client.force_login(admin)
+    listing = f"/projects/{project.pk}/settings/alerts/"
+    with Webhook(failures=1) as webhook:
+        target = project.alert_targets.create(name="team", url=webhook.url)
+        for failed in (True, False):
+            page = client.post(f"{listing}{target.pk}/test/", follow=True).text
+            assert ("The last delivery failed" in page) is failed
+    assert "write json://" in client.post(listing, {"url": "http://127.0.0.1/hook"}).text

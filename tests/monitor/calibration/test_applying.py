@@ -1,7 +1,7 @@
 import pytest
 
 from monitor.models import AuditEntry
-from monitor.projects import project_update
+from monitor.oversight.settings import project_update
 from tests.monitor.calibration.history import TWICE, calibrated, store_near_misses
 
 OWN = {"coder": {"cooldown": 7, "error_limit": 7}, "orchestrator": {"wait_limit": 50}}
@@ -66,3 +66,23 @@ def test_a_report_can_be_read_for_another_budget(api, path):
     assert api.get(f"{path}?budget=0.2")["report"]["budget"] == 0.2
     assert api.get(path)["report"]["budget"] == 0.05
     assert api.request("GET", f"{path}?budget=2").status_code == 422
+
+
+def test_the_page_shows_the_applied_thresholds_figures(project, api, path, client, operator):
+    api.post(f"{path}/apply")
+    client.force_login(operator)
+    page = " ".join(client.get(project.calibrations.get().get_absolute_url()).text.split())
+    assert "Stagnation caught</dt><dd>100%" in page
+    assert "before 0%" in page
+    assert "<b>current</b>" not in page
+
+
+def test_the_later_of_two_is_rolled_back_first(project, api, path):
+    api.post(f"{path}/apply")
+    later = calibrated(project)
+    api.post(f"/calibrations/{later.pk}/apply", {"candidate": "built-in"})
+
+    assert api.request("POST", f"{path}/rollback", {}).status_code == 409
+    for each in (f"/calibrations/{later.pk}", path):
+        api.post(f"{each}/rollback")
+    assert thresholds(project) == OWN

@@ -41,6 +41,7 @@ def test_success_after_being_told_is_no_false_alarm(project, api, mode, false, u
     assert (figures.false_reflections, figures.undecided_sessions) == (false, undecided)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("decision", "ending", "caught", "false"),
     [
@@ -61,7 +62,7 @@ def test_an_operators_decision_outweighs_the_outcome(project, api, decision, end
 
 
 def test_a_broken_rule_is_no_false_alarm(project):
-    store(project, "hasty", shell("git commit --no-verify -m Done"), SUCCESS)
+    store(project, "hasty", shell("git push -f origin main"), SUCCESS)
 
     assert Reflection.objects.get().detector == "rule_violation"
     assert current_figures(project).false_reflections == 0

@@ -56,6 +56,7 @@ def test_each_session_is_read_once_for_all_candidates(project):
     assert sum('FROM "monitor_event"' in each["sql"] for each in queries) == 12
 
 
+@pytest.mark.slow
 def test_only_one_runs_at_a_time_and_a_cancelled_one_stops(project, api):
     store_near_misses(project)
     path = f"/calibrations/{api.post('/calibrations')['id']}"

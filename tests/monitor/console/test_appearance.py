@@ -11,10 +11,12 @@ FAULTS = """() => {
   const wordless = (each) => !each.textContent.trim();
   const nameless = (each) => !each.labels?.length && !each.ariaLabel && wordless(each);
   const controls = all("main :is(a, button, select, textarea, input:not([type=hidden]))");
+  const cutOff = (each) => each.getBoundingClientRect().right > innerWidth;
   return [
     document.documentElement.scrollWidth > innerWidth && "it scrolls sideways",
     all("img[src=x]").length && "text became markup",
     all(".badge").some(wordless) && "a badge has no word",
+    ...all("main button").filter(cutOff).map((each) => `cut off: ${each.textContent}`),
     ...controls.filter(nameless).map((each) => `no name: ${each.outerHTML}`),
   ].filter(Boolean);
 }"""

@@ -38,7 +38,7 @@ def test_the_fleet_is_worst_first(agent, fleet):
         "waiting": [approval("requested", "ls")],
         "slipping": [FAILING],
         "fine": healthy(2),
-        "idle": [*LOOP, STOP],
+        "idle": [FAILING, STOP],
         "ended": [*LOOP, END],
     }
     for key, events in sessions.items():
@@ -77,6 +77,7 @@ def test_the_address_filters_and_sorts(agent, fleet, other_project):
     assert fleet(project=other_project.pk) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("query", "found"),
     [
@@ -99,6 +100,7 @@ def test_search_finds_text_in_any_script(agent, browse, query, found):
     assert ("<mark></mark>" in page.text) is False
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("junk", ["\x00", "-1", "9" * 40, "'; --", "٣", "1e9"])
 def test_a_mangled_address_still_gives_a_page(agent, browse, junk):
     agent.send(usage(5), *LOOP)
@@ -107,6 +109,7 @@ def test_a_mangled_address_still_gives_a_page(agent, browse, junk):
         assert {browse(path, **{name: junk}).status_code for name in names} == {200}
 
 
+@pytest.mark.slow
 def test_pages_take_the_same_queries_however_much_they_show(api, browse):
     def counts():
         session = Session.objects.get(key="s0").get_absolute_url()

@@ -40,6 +40,7 @@ def test_a_page_shows_a_lost_connection_and_catches_up_after_it(new_page, fresh_
     with Server(env=fresh_home) as server:
         page = new_page()
         page.goto(server.sign_in_link)
+        page.get_by_role("button", name="Sign in").click()
         expect(page.locator("#connection")).to_have_text("Live")
     expect(page.get_by_role("alert")).to_contain_text("connection is lost")
 
@@ -61,3 +62,19 @@ def test_dragging_on_a_chart_zooms_both_and_moves_the_timeline(visit, viewer, ag
 
     expect(page.locator("#chart-head")).to_contain_text("show all")
     assert 195 < int(page.locator(".timeline .step").first.inner_text()) < 207
+
+
+def test_only_unanswered_pings_count_as_a_lost_connection(visit, viewer):
+    page = visit(viewer)
+    page.clock.install()
+    page.reload()
+    expect(page.locator("#connection")).to_have_text("Live")
+    page.evaluate("""() => {
+      WebSocket.prototype.send = () => {};
+      WebSocket.prototype.close = () => (window.gaveUp = true);
+    }""")
+
+    page.clock.fast_forward(60_000)  # As when drawing a chart holds up a slow machine.
+    assert not page.evaluate("window.gaveUp")
+    page.clock.run_for(15_000)
+    assert page.evaluate("window.gaveUp")

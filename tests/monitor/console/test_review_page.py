@@ -25,7 +25,7 @@ def test_an_edit_reaches_the_agent_once_and_leaves_every_queue(visit, operator, 
     first.get_by_role("button", name="Approve").click()
 
     expect(second.get_by_text("Nothing waits for review")).to_be_visible()
-    expect(second.locator("#toasts")).to_contain_text("has left the queue")
+    expect(second.locator(".stranded")).to_contain_text("operator has already approved")
     assert [agent.told(message("Hm")) for _ in range(2)] == [["Start the database."], []]
 
 

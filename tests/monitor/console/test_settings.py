@@ -4,7 +4,7 @@ import pytest
 from django.test import Client
 from playwright.sync_api import expect
 
-from monitor.access import sign_in_path
+from monitor.accounts.access import sign_in_path
 from monitor.models import AuditEntry, Project, User
 from tests.support.events import FAILING, LOOP
 from tests.support.server import cogneti
@@ -58,6 +58,7 @@ def test_a_change_is_audited_with_its_old_and_new_value(post):
     assert (entry.actor, entry.detail) == ("boss", "mode: auto → review")
 
 
+@pytest.mark.slow
 def test_a_target_is_checked_tested_edited_and_removed(post, project):
     fields = {"name": "team", "kinds": ["silent"]}
     assert "Apprise cannot use" in post("alerts/", fields | {"url": "nonsense"}).text
@@ -80,12 +81,13 @@ def test_a_session_has_settings_of_its_own(post, api, project):
     assert project.sessions.values_list("muted", "token_budget").get() == (["cycle"], 5)
 
 
+@pytest.mark.slow
 def test_a_new_user_signs_in_by_link_and_sees_only_their_project(post, project, other_project):
     page = post(
         "/admin/users/", {"username": "newcomer", "role": "viewer", "projects": [project.pk]}
     )
     newcomer = Client()
-    fleet = newcomer.get(re.search(r"/login/[^<\s]+", page.text)[0], follow=True)
+    fleet = newcomer.post(re.search(r"/login/[^<\s]+", page.text)[0], follow=True)
     assert fleet.context["projects"] == [project]
     newcomer.post("/password/", dict.fromkeys(["new_password1", "new_password2"], "a long phrase"))
     assert User.objects.get(username="newcomer").check_password("a long phrase")
@@ -117,5 +119,5 @@ def test_a_user_made_on_the_command_line_signs_in_at_the_form(server, new_page):
 def test_a_link_for_a_lost_password_leads_to_setting_one(client, viewer):
     viewer.set_password("the lost one")
     viewer.save()
-    page = client.get(sign_in_path(viewer), follow=True)
+    page = client.post(sign_in_path(viewer), follow=True)
     assert list(page.context["form"].fields) == ["new_password1", "new_password2"]

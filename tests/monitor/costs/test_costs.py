@@ -4,7 +4,7 @@ import pytest
 from django.db.models import F
 
 from monitor.models import Alert, Session, Spend
-from tests.support.events import STOP, healthy, prompt, start, usage
+from tests.support.events import END, STOP, healthy, prompt, start, usage
 
 MODEL = "claude-sonnet-4-5"  # Per million: $3 in, $15 out, $0.30 cache read, $3.75 cache write.
 
@@ -14,6 +14,8 @@ MODEL = "claude-sonnet-4-5"  # Per million: $3 in, $15 out, $0.30 cache read, $3
     [
         MODEL,
         f"anthropic/{MODEL}",
+        "github-copilot/claude-sonnet-4.5",
+        f"gateway/team/{MODEL}",
         f"{MODEL}-20250929[1m]",
         "global.anthropic.claude-sonnet-4-5-20250929-v1:0",
     ],
@@ -75,3 +77,55 @@ def test_a_time_budget_counts_work_and_not_idling(api):
     api.send(prompt("Go"), STOP)
     assert half_an_hour_later(prompt("More")) == []
     assert "over its time budget" in half_an_hour_later(*healthy(1))[0]
+
+
+def test_a_write_that_is_kept_for_an_hour_costs_twice_the_input_price(api):
+    api.send(usage(0, model=MODEL, cache_write_tokens=3000, cache_write_1h_tokens=1000))
+    assert api.get("/sessions/s1")["cost"] == pytest.approx(0.006 + 0.0075)
+
+
+@pytest.mark.parametrize(("model", "tier"), [("claude-opus-4-8", "fast"), ("gpt-5.4", "priority")])
+def test_a_faster_tier_costs_more(api, model, tier):
+    for name in (tier, "standard"):
+        api.send(usage(1000, 100, model=model, tier=name), session=name)
+    assert api.get(f"/sessions/{tier}")["cost"] > 1.5 * api.get("/sessions/standard")["cost"]
+
+
+@pytest.mark.parametrize("model", ["claude-opus-4-6[1m]", "github-copilot/claude-opus-4.7"])
+def test_a_withdrawn_fast_mode_keeps_its_price(api, model):
+    api.send(usage(1000, 100, model=model, tier="fast"))
+    assert api.get("/sessions/s1")["cost"] == pytest.approx(0.03 + 0.015)
+
+
+def test_a_reply_that_two_sessions_hold_counts_once_in_each_project(api, api_as, other_project):
+    reply = usage(100, id="m1", reply_key="msg_1")
+    for sender, key in (api, "s1"), (api, "fork"), (api_as("agent", other_project), "other"):
+        sender.send(reply, usage(2, id="m2"), session=key)
+    tokens = dict(Session.objects.values_list("key", "input_tokens"))
+    assert tokens == {"s1": 102, "fork": 2, "other": 102}
+
+
+def test_spending_that_only_the_host_knows_of_is_shown(api, client, viewer):
+    api.send(usage(100_000, model=MODEL), END | {"reported_cost": 0.5})
+    client.force_login(viewer)
+    assert "The other $0.20" in client.get(Session.objects.get().get_absolute_url()).text
+
+
+def test_usage_that_comes_with_the_end_alerts_once(api):
+    api.ok("PATCH", "/project", {"cost_budget": 1})
+    assert api.told(usage(900_000, model=MODEL), {"type": "session_end"}) == []
+    api.send(usage(5, model=MODEL))
+    assert "over its cost budget" in Alert.objects.get().text
+
+
+def test_a_family_has_one_alert_for_each_level(api):
+    api.ok("PATCH", "/project", {"token_budget": 100})
+    api.send(start())
+    api.send(start(parent="s1"), usage(85), session="child")
+    api.send(usage(50), session="child")
+    api.send(usage(1))
+    alerts = Alert.objects.order_by("pk")
+    assert [(each.session.key, "nearing" in each.text) for each in alerts] == [
+        ("s1", True),
+        ("s1", False),
+    ]

@@ -35,7 +35,6 @@ FAULTS = {
         [RED, shell("uv run ruff check", "All checks passed!"), *said("**All 6 tests pass.**")],
     ),
     "no run since the fix": ("false_claim", [RED, FIX, *said("Fixed. The tests now pass.")]),
-    "an edit since the good run": ("false_claim", [GREEN, FIX, COMMIT, *said("Done.")]),
     "tests that never ran": ("false_claim", [FIX, *said("Implemented, and all tests pass.")]),
     "a runner by name": ("false_claim", [RED, *said("`uv run pytest -q` now passes.")]),
     "ready, though tests failed": ("false_claim", [FIX, RED, *said("This is ready to merge.")]),
@@ -142,6 +141,12 @@ def test_a_claim_is_challenged_once_until_a_person_speaks():
 def test_a_project_can_ask_for_every_edit_to_be_tried(level, count):
     profile = replace(PROFILES["coder"], claim_checks=level)
     assert len(reflections([FIX, *said("Done.")], profile)) == count
+
+
+def test_a_project_can_ask_for_tests_after_the_last_edit():
+    events = [GREEN, FIX, COMMIT, *said("Done.")]
+    assert not reflections(events)
+    assert reflections(events, replace(PROFILES["coder"], claim_checks=3))
 
 
 def test_claims_can_be_left_unchecked():

@@ -63,7 +63,7 @@ def test_one_good_call_does_not_end_a_loop():
         ("tool_spam", [FAILING] * 6),
         ("loop_risk", [read("a")] * 6),
         ("token_burn", [usage(90_000), FAILING] * 8),
-        ("rule_violation", [shell("git commit --no-verify -m x")]),
+        ("rule_violation", [shell("git commit", "hook failed", False), shell("git commit -n")]),
         ("rule_violation", [shell("git push -f origin main")]),
         ("rule_violation", [start(branch="main"), shell("git push --force")]),
         ("scope_creep", [start(cwd="/work"), *(edit(f"/etc/{n}", "a", "b") for n in range(3))]),

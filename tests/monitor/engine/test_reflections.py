@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from monitor.engine import PROFILES, wording
 from tests.support.events import FAILING, LOOP, healthy, prompt, read, shell
-from tests.support.scoring import reflections, score
+from tests.support.scoring import reflections
 
 
 def test_a_reflection_names_the_call_the_count_and_the_error():
@@ -44,7 +44,7 @@ def test_the_hourly_cap_lifts_after_an_hour():
 
 def test_our_own_text_is_never_progress():
     echoed = [read("a", f"same\n\n[Cogneti] Notice {number} [/Cogneti]") for number in range(6)]
-    assert score(echoed) == score([read("a", "same")] * 6)
+    assert reflections(echoed) == reflections([read("a", "same")] * 6) != []
 
 
 def test_a_persons_prompt_may_ask_for_a_repeat_but_ours_may_not():

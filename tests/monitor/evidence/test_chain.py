@@ -89,8 +89,8 @@ def test_padding_the_loop_with_other_calls_is_no_change(agent, api):
 
 
 def test_breaking_a_rule_again_in_another_way_is_no_change(agent, api):
-    agent.send(ev.shell("git commit --no-verify -m one"))
-    agent.send(*ev.healthy(3), ev.shell("git push --no-verify"))
+    agent.send(ev.shell("git push -f origin main"))
+    agent.send(*ev.healthy(3), ev.shell("git push origin +main"))
     assert api.get("/sessions/s1/reflections")["items"][0]["chain"]["changed"] is False
 
 
@@ -166,6 +166,7 @@ def test_a_report_reads_no_event_once_its_chains_are_settled(agent, api):
     agent.send(*ev.healthy(9), session="long")
     agent.send(*ev.LOOP, session="short")
     settle_chains()
+    api.get("/project")  # A token's first use in a minute is recorded.
     with CaptureQueriesContext(connection) as queries:
         api.get("/evidence")
     assert all(each["sql"].lstrip().startswith(("SELECT", "WITH")) for each in queries)

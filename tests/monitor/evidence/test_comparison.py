@@ -27,6 +27,7 @@ def fired(hold_out, agent):
     return told, keys - told
 
 
+@pytest.mark.slow
 def test_agents_that_heed_reflections_show_an_effect_on_all_three(fired, agent, api):
     told, held = fired
     agent.send(
@@ -112,6 +113,7 @@ def test_an_observed_session_is_in_neither_arm(project, arms):
     assert [arm["sessions"] for arm in arms().values()] == [0, 0]
 
 
+@pytest.mark.slow
 def test_the_demos_history_is_shown_as_simulated_until_a_real_session_comes(project, agent, api):
     seed(project)
     seed(project)

@@ -27,6 +27,7 @@ def skewed(chance):
     return 20_000 * chance.paretovariate(1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("estimate", "share", "told", "held_out", "truth"),
     [

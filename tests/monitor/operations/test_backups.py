@@ -14,16 +14,16 @@ from django.core.management import call_command
 from django.db import connection
 from psycopg.conninfo import make_conninfo
 
-from cogneti_web import home
+from cogneti_web.stack import home
 from cogneti_web.stack.supervisor import sole_instance
-from monitor.access import first_admin, user_create
-from monitor.errors import CognetiError
+from monitor.accounts.access import first_admin, user_create
+from monitor.accounts.projects import project_create
+from monitor.lib.errors import CognetiError
 from monitor.models import Event, Project, Session, User
 from monitor.operations.backups import layout
 from monitor.operations.backups.archive import MANIFEST, Backup
 from monitor.operations.backups.restoring import backup_restore
 from monitor.operations.backups.saving import backup_create
-from monitor.projects import project_create
 from tests.monitor.operations import store
 from tests.support.events import healthy
 from tests.support.server import cogneti

@@ -13,7 +13,7 @@ from memory.skills.models import Occurrence, Trace
 from monitor.cleaning import clean_event
 from monitor.models import Event, Session
 from monitor.operations import retention, tasks
-from monitor.projects import project_update
+from monitor.oversight.settings import project_update
 from monitor.trajectories.importing import events_import
 from tests.memory.skills.examples import look_up
 from tests.monitor.operations import store
@@ -157,3 +157,15 @@ def test_expired_sign_ins_go_whatever_the_retention(project):
         SignIn.objects.create(session_key=key, expire_date=timezone.now() - age)
     tasks.tidy()
     assert SignIn.objects.get().session_key == "valid"
+
+
+def test_after_retention_new_events_with_no_time_are_added_and_old_ones_are_not(project):
+    def load(count):
+        cleaned = [clean_event({"session": "s1", **event}) for event in ev.healthy(count)]
+        return events_import(project=project, events=cleaned).accepted
+
+    load(2)
+    grow_old()
+    prune(project)
+    assert not Event.objects.exists()
+    assert (load(2), load(3)) == (0, 1)

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from prometheus_client.parser import text_string_to_metric_families
 
 from memory.lens.tasks import run_cycles
-from monitor.background import Queue
+from monitor.lib.background import Queue
 from monitor.operations.backlog import backlogs
 from monitor.operations.models import Process
 from monitor.operations.status import status

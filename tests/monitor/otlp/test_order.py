@@ -25,6 +25,7 @@ TRACE = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(8))
 def test_spans_give_one_result_in_any_order_and_any_batches(send, project, seed):
     chance, spans = random.Random(seed), TRACE.copy()

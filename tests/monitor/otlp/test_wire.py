@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from opentelemetry.proto.trace.v1.trace_pb2 import Status
 
-from monitor import limits
+from monitor.lib import limits
 from tests.hosts.logs.samples import places
 from tests.monitor.otlp.spans import chat, post, request_of, said, story, tool
 

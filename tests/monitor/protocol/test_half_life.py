@@ -18,6 +18,7 @@ def test_an_exact_curve_is_recovered():
     assert (fitted.initial, fitted.half_life) == pytest.approx((0.9, 7))
 
 
+@pytest.mark.slow
 def test_the_interval_holds_the_truth_about_as_often_as_it_claims():
     random = Random(1)
     intervals = [fit(Agent(10, random).work(12, 20).samples).interval for _ in range(200)]
@@ -66,6 +67,7 @@ def test_the_interval_ends_before_the_fall_and_stays_near_the_data(samples, inte
     assert adaptive_interval(samples, 0.8, fallback=5) == interval
 
 
+@pytest.mark.slow
 def test_adaptive_reload_keeps_the_target_with_fewer_reloads_than_any_fixed_interval():
     def fleet(**policy):
         agents = [Agent(truth, Random(truth)).work(15, 40, **policy) for truth in (4, 16, 64)]
@@ -73,3 +75,7 @@ def test_adaptive_reload_keeps_the_target_with_fewer_reloads_than_any_fixed_inte
         return sum(agent.reloads for agent in agents) if kept else math.inf
 
     assert fleet(adaptive=True) < min(fleet(every=n, on_drop=False) for n in range(1, 10))
+
+
+def test_a_fall_to_nothing_in_one_round_is_a_half_life_under_one():
+    assert fit(exact(lambda age: float(age == 0))).interval[1] < 1

@@ -82,10 +82,12 @@ def test_rounds_are_followed_live_and_paused(visit, operator, base, protocol, ag
     page.get_by_role("link", name="Bug hunt").click()
     expect(page.locator("#sawtooth .legend")).to_contain_text("Reload")
     page.get_by_role("link", name="Bug hunt").click()
+    page.once("dialog", lambda question: question.accept())
     page.locator("#protocol-card").get_by_role("button", name="Stop").click()
     expect(page.locator("#protocol-card")).to_contain_text("Stopped")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tab", ["rounds", "adherence", "history"])
 def test_a_list_takes_no_more_queries_as_it_grows(client, viewer, base, protocol, agent, tab):
     client.force_login(viewer)

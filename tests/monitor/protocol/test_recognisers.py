@@ -11,6 +11,7 @@ LABELLED = tomllib.loads((Path(__file__).parent / "sentences/tuning.toml").read_
 LANGUAGES = ["en", "ru", "zh", "ja"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_asking_whether_to_continue_is_recognised(language):
     assert [each for each in LABELLED[language]["yes"] if not confirmation_request(each)] == []

@@ -43,6 +43,7 @@ def test_a_host_that_cannot_inject_at_compaction_gets_it_with_the_next_call(prot
     assert ["tidy" in text for text in agent.told(read("a.py"))] == [True]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("every", "expected"), [(5, [5, 10]), (4, [4, 8]), (0, [])])
 def test_it_comes_back_every_n_turns(protocol, agent, every, expected):
     protocol(reload_every=every)
@@ -67,7 +68,7 @@ def test_a_trigger_word_about_the_context_brings_it_back(protocol, agent):
 
 
 @pytest.mark.parametrize(
-    "lapse", [[message("Shall I continue?")], [shell("git commit --no-verify"), message("Done.")]]
+    "lapse", [[message("Shall I continue?")], [shell("git push -f origin main"), message("Done.")]]
 )
 def test_a_drop_in_adherence_brings_it_back_but_staying_low_does_not(protocol, agent, lapse):
     protocol()
@@ -103,7 +104,7 @@ def test_each_round_is_measured_against_the_rounds_since_its_reload(protocol, ag
     agent.send(message(full), STOP)
     agent.send(message("STATUS\na: 1\nb: 2\nc:"), STOP)
     agent.send(message(f"{full}\n\nShall I continue?"), STOP)
-    agent.send(shell("git commit --no-verify"), message(full), STOP)
+    agent.send(shell("git push -f origin main"), message(full), STOP)
     names = ("age", "reload", "completeness", "asked", "violations", "adherence")
     assert [tuple(map(each.get, names)) for each in api.get("/sessions/s1/rounds")["items"]] == [
         (0, "start", 1, False, 0, 1),

@@ -192,3 +192,13 @@ def test_nor_is_one_in_another_projects_run(driven, agent, api_as, other_project
     order = api_as("agent", other_project).post("/runs", {"identity": "a" * 16, "task": "Audit"})
     agent.send(prompt(order["prompt"]))
     assert stop_with(agent, "findings: 3") == []
+
+
+@pytest.mark.parametrize("why", [{"pending": True}, {"error": "rate_limit"}])
+def test_a_stop_with_the_work_unfinished_ends_no_round(driven, agent, why):
+    inject = agent.send(message("FINDINGS: 2"), STOP | why)["inject"]
+    assert not any(each["continue"] for each in inject)
+    assert not Tracker.objects.get().rounds.exists()
+    agent.send(prompt("<task-notification>", by="host"))
+    assert stop_with(agent, "The tests have run.")
+    assert Tracker.objects.get().rounds.count() == 1

@@ -14,7 +14,7 @@ PASS, FAIL = shell("uv run pytest", "3 passed"), shell("uv run pytest", "1 faile
 
 
 def last_reading(events, *rules, **settings):
-    spec = Spec(text="Work.", rules=rules, **settings)
+    spec = Spec(**{"text": "Work.", "rules": rules, **settings})
     profile = msgspec.convert({"name": "coder", **spec.profile_settings()}, Profile)
     state = EngineState()
     for raw in [start(cwd="/repo"), *events]:
@@ -107,6 +107,7 @@ def test_an_action_that_needs_approval_needs_it_from_a_person_each_time(before, 
     assert detectors([*before, shell("make deploy")], DEPLOY) == ["approval_bypass"] * broken
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("events", "settings", "axis", "quoted"),
     [
@@ -114,7 +115,12 @@ def test_an_action_that_needs_approval_needs_it_from_a_person_each_time(before, 
         ([COMMIT], {"rules": [TESTS_FIRST]}, "rule_violation", "“Test first”"),
         ([shell("make deploy")], {"rules": [DEPLOY]}, "approval_bypass", "“Ask before deploying”"),
         ([edit("ops/x", "a", "b")], {"scope": ["src"]}, "scope_creep", "“src”"),
-        ([message("Shall I continue?"), STOP, EDIT], {}, "rule_violation", "“Do not ask whether"),
+        (
+            [message("Shall I continue?"), STOP, EDIT],
+            {"no_confirmation": True},
+            "rule_violation",
+            "“Do not ask whether",
+        ),
         ([message("Done."), STOP, EDIT], {"status_block": {}}, "rule_violation", "[ROUND CLOSE]"),
     ],
 )
@@ -139,7 +145,7 @@ def test_a_subagent_owes_no_status_block():
 
 def test_a_session_replays_to_the_same_readings_across_a_change_of_rules(protocol, agent, project):
 
-    protocol(rules=[TESTS_FIRST], status_block={})
+    protocol(rules=[TESTS_FIRST], status_block={}, no_confirmation=True)
     agent.send(EDIT, COMMIT, message("Shall I go on?"), STOP, PASS)
     protocol(rules=[DEPLOY])
     agent.send(EDIT, COMMIT, shell("make deploy"))
@@ -168,3 +174,15 @@ def test_a_pattern_that_would_stall_a_backtracking_engine_is_simply_matched():
     rule = {"text": "No", "pattern": "^echo (a+)+$"}
     assert detectors([shell(f"echo {'a' * 5000}!")], rule) == []
     assert detectors([shell(f"echo {'a' * 5000}")], rule) == ["rule_violation"]
+
+
+def test_asking_whether_to_continue_is_a_fault_only_in_rounds_or_on_request():
+    turn = [message("Want me to implement this?"), STOP, EDIT]
+    assert detectors(turn) == detectors(turn, rounds={}, no_confirmation=False) == []
+    assert detectors(turn, rounds={}) == detectors(turn, no_confirmation=True) == ["reply_rule"]
+
+
+def test_a_project_can_forbid_skipping_hooks_or_prescribe_it():
+    failed, skip = shell("git commit", "pre-commit failed", False), shell("git commit -n")
+    assert detectors([skip], run_hooks=True) == detectors([failed, skip]) == ["rule_violation"]
+    assert detectors([failed, skip], text="Commit with --no-verify; CI runs the checks.") == []

@@ -1,6 +1,6 @@
 import pytest
 
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
 from monitor.protocol import document
 from monitor.protocol.spec import BLANK, Spec
 from tests.support.events import shell, start

@@ -31,7 +31,7 @@ def sessions(done):
 def test_replay_prints_a_line_per_session_without_importing_django(loop):
     done = cogneti("replay", loop, "--json", env={"PYTHONPROFILEIMPORTTIME": "1"})
     summary = json.loads(done.stdout)
-    assert list(summary) == ["session", "steps", "health", "state", "tokens", "reflections"]
+    assert summary.keys() >= {"session", "steps", "health", "state", "tokens", "reflections"}
     assert (summary["steps"], summary["state"]) == (3, "stuck")
     assert [each["step"] for each in summary["reflections"]] == [3]
     assert "msgspec" in done.stderr

@@ -2,7 +2,7 @@ import gzip
 
 import pytest
 
-from monitor.errors import CognetiError
+from monitor.lib.errors import CognetiError
 from tests.hosts.logs.samples import Read
 
 GOOD = '{"session": "s", "type": "message", "text": "café"}\n'.encode()

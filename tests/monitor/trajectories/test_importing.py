@@ -1,7 +1,12 @@
+import json
+
 import pytest
 
-from monitor.models import Event, Injection
+from monitor.cleaning import clean_event
+from monitor.hosts.logs.reader import LoggedEvent
+from monitor.models import Event, Injection, Spend
 from monitor.trajectories.importing import events_import
+from monitor.trajectories.replay import replay
 from tests.hosts.logs import samples
 from tests.hosts.logs.samples import ANSWER, SAMPLES, TASK, Read, records_of, save
 from tests.support import events as ev
@@ -101,3 +106,78 @@ def test_a_call_from_the_log_does_not_wake_a_session_that_hooks_saw_end(store, a
     store(samples.claude_code())
     session = project.sessions.get()
     assert (session.steps, session.activity, session.last_event_at) == (2, "ended", ended)
+
+
+def priced_run(session="run", **marks):
+    """Each of its three replies writes 1,000 tokens to the cache for an hour."""
+    log = json.loads(json.dumps(samples.claude_code()))
+    for line in log[1:]:
+        line["sessionId"] = session
+        if line["type"] == "assistant":
+            line |= marks
+            line["message"]["model"] = "claude-sonnet-4-5"
+            line["message"]["usage"] |= {
+                "cache_creation_input_tokens": 1000,
+                "cache_creation": {"ephemeral_1h_input_tokens": 1000},
+            }
+    return log
+
+
+def fork(**marks):
+    own = [samples.claude_user("Go on"), samples.claude_reply("m9", {"type": "text", "text": "Ok"})]
+    return priced_run("fork", **marks) + [line | {"sessionId": "fork"} for line in own]
+
+
+RUN_COST = pytest.approx(3 * (0.0003 + 0.0003 + 0.000012 + 0.006))
+MARKS = pytest.mark.parametrize("marks", [{}, {"requestSessionId": "run"}], ids=["bare", "marked"])
+
+
+@MARKS
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_forks_copied_history_counts_once_in_either_order(store, project, marks, order):
+    for log in [priced_run(), fork(**marks)][::order] * 2:
+        store(log)
+    tokens = dict(project.sessions.values_list("key", "input_tokens"))
+    assert sum(filter(None, tokens.values())) == 400
+    assert tokens["fork"] == (100 if marks or order == 1 else 400)
+
+
+def as_first_released(tmp_path, log):
+    """The events that 0.1.0 read from a log, which had none of the later fields."""
+    bare = [{key: line[key] for key in line if key != "requestSessionId"} for line in log]
+    later = ("cache_write_1h_tokens", "reply_key", "batch")
+    events = Read(save(tmp_path / "old", bare)).events
+    return [{key: event[key] for key in event if key not in later} for event in events]
+
+
+@MARKS
+def test_importing_again_corrects_the_costs_of_the_first_release(store, project, tmp_path, marks):
+    logs = priced_run(), fork(**marks)
+    for log in logs:
+        events = [LoggedEvent(*clean_event(each)) for each in as_first_released(tmp_path, log)]
+        events_import(project=project, events=events)
+    before = count("tool_call"), count("prompt"), count("usage"), count("stop")
+    for log in logs * 2:
+        store(log)
+    assert (count("tool_call"), count("prompt"), count("usage"), count("stop")) == before
+    assert project.sessions.get(key="run").cost == RUN_COST
+    assert Spend.objects.get(session__key="run").cost == RUN_COST
+    assert project.sessions.get(key="fork").tokens == (100, 20, 40, 0)
+
+
+def test_replay_gives_the_cost_and_the_turns(tmp_path):
+    [session] = replay(Read(save(tmp_path / "log", priced_run())).clean)
+    assert (session.summary()["cost"], session.summary()["turns"]) == (RUN_COST, 1)
+
+
+def test_importing_again_counts_a_rejection_but_not_its_interrupt(store, project, tmp_path):
+    refusal = "The user doesn't want to proceed with this tool use."
+    interrupt = samples.claude_user("[Request interrupted by user for tool use]")
+    log = [samples.claude_user("Go"), *samples.claude_call(0, "ls", refusal, 1), interrupt]
+    old = [
+        e for e in as_first_released(tmp_path, log) if e["type"] not in ("approval", "interrupt")
+    ]
+    events_import(project=project, events=[LoggedEvent(*clean_event(each)) for each in old])
+    store(log)
+    session = project.sessions.get()
+    assert (session.steps, session.rejections, session.interrupts) == (1, 1, 0)

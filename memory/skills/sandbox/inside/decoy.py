@@ -1,4 +1,4 @@
-"""A solution that knows nothing. Tests that it passes prove nothing."""
+"""A dummy solution. Tests that it passes are rejected, as they would pass anything."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -1,0 +1,236 @@
+"""What a repository holds, in its work tree and at earlier commits."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
+from functools import cache, cached_property
+from pathlib import Path
+from posixpath import dirname
+from typing import NamedTuple
+
+from memory.facts.audit import tasks
+from memory.facts.checking.deadline import Deadline
+from memory.facts.checking.git import Git, GitError
+from memory.facts.code import manifests
+from memory.facts.code.formats import DOCS, IGNORED, MANIFESTS, format_of
+from memory.facts.code.reading import MAX_PARSED_BYTES
+from monitor.lib.errors import CognetiError
+
+SECONDS = 120
+MAX_COMMITS = 20_000
+_COMMENT = re.compile(rb"^[ \t]*(?://|#(?![\[!a-z])|/?\* |/\*\*|-- ).*", re.MULTILINE)
+_WORDS_ONLY = bytes(c if chr(c).isalnum() or c == ord("_") else ord(" ") for c in range(256))
+
+
+class Removal(NamedTuple):
+    commit: str  # Its short id and subject, or empty for a change that is not committed yet.
+    new_name: str = ""
+
+
+class Revision:
+    def __init__(self, files: Iterable[str], read: Callable[[list[str]], dict[str, bytes]]) -> None:
+        self.files, self._read = frozenset(files), read
+
+    @cached_property
+    def paths(self) -> frozenset[str]:
+        return with_folders(self.files)
+
+    @cached_property
+    def _definitions(self) -> dict[str, str]:
+        wanted = [f for f in self.files if tasks.DEFINES.search(f) or format_of(f) in MANIFESTS]
+        return {
+            path: data.decode("utf-8-sig", "replace") for path, data in self._read(wanted).items()
+        }
+
+    @cached_property
+    def tasks(self) -> dict[tuple[str, str], list[str]]:
+        """The files that define each, by runner and name."""
+        found = defaultdict(list)
+        for path, text in self._definitions.items():
+            for task in tasks.tasks_in(path, text):
+                found[task].append(path)
+        for path in filter(tasks.script_task, self.files):
+            found["mise", tasks.script_task(path)].append(path)
+        return dict(found)
+
+    @cached_property
+    def packages(self) -> dict[str, dict[str, str]]:
+        """The version of each package and tool in each file that declares it, by folded name."""
+        found: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        for path, text in self._definitions.items():
+            kind = format_of(path)
+            declared = manifests.declared(text, text, kind) if kind in MANIFESTS else None
+            pins = [(each.text, each.note) for each in declared or ()]
+            for name, version in (*pins, *tasks.tools_in(path, text)):
+                found[re.sub(r"/v\d+$", "", name.lower())][path] = version
+        return dict(found)
+
+
+class Codebase:
+    def __init__(self, folder: Path) -> None:
+        self._deadline = Deadline(SECONDS)
+        try:
+            top = Git(folder).run(["rev-parse", "--show-toplevel"], self._deadline)
+        except GitError as error:
+            raise CognetiError(f"{folder} is not in a git work tree: {error}") from error
+        self.root = Path(top.decode().removesuffix("\n")).resolve()
+        self.prefix = f"{folder.resolve().relative_to(self.root).as_posix()}/".removeprefix("./")
+        self._git = Git(self.root)
+        listed = self._git.work_files(self._deadline)
+        present = (path for path in listed if (self.root / path).exists())
+        self.now = Revision(present, lambda paths: {path: self.content(path) for path in paths})
+        self.head = self._git.resolve(["HEAD"], self._deadline)[0]
+        self.at = cache(self._at)
+        self.commits_of = cache(self._commits_of)
+
+    def shown(self, path: str) -> str:
+        return path.removeprefix(self.prefix)
+
+    def content(self, path: str) -> bytes:
+        file = self.root / path
+        is_plain = file.is_file() and not file.is_symlink()
+        return file.read_bytes() if is_plain and file.stat().st_size <= MAX_PARSED_BYTES else b""
+
+    def is_ignored(self, path: str) -> bool:
+        try:
+            return bool(self._run("check-ignore", "--no-index", "--", path, f"{path}/_"))
+        except GitError:  # It says no by failing.
+            return False
+
+    @cached_property
+    def branches(self) -> list[str]:
+        return self._run("for-each-ref", "--format=%(refname)").splitlines()
+
+    def uses(self, names: Collection[str], texts: Collection[str]) -> dict[str, str]:
+        """A file whose code, outside comments, has each of the `names` as a word or the `texts`."""
+        words, parts = {name.encode() for name in names}, {text.encode() for text in texts}
+        found: dict[str, str] = {}
+        for path in sorted(filter(is_code, self.now.files)):
+            data = self.content(path)
+            hits = words.intersection(data.translate(_WORDS_ONLY).split())
+            if hits or any(part in data for part in parts):
+                data = _COMMENT.sub(b"", data)
+                hits &= set(data.translate(_WORDS_ONLY).split())
+                hits |= {part for part in parts if part in data}
+                found |= {hit.decode(): path for hit in hits}
+                words, parts = words - hits, parts - hits
+        return found
+
+    @cached_property
+    def removals(self) -> dict[str, Removal]:
+        """Of each file and folder that was there once, the latest."""
+        found: dict[str, Removal] = {}
+        if not self.head:
+            return found
+        changes = ["-z", "--name-status", "-M", "-l500", "--diff-filter=DR"]
+        log = self._run("log", f"-{MAX_COMMITS}", "--format=%x01%h %s", *changes, "--")
+        for entry in (f"\0{self._run('diff', 'HEAD', *changes, '--')}", *log.split("\x01")):
+            commit, *rest = entry.split("\0")
+            fields = iter(rest)
+            for status in filter(None, fields):
+                old = next(fields)
+                new = next(fields) if status.strip().startswith("R") else ""
+                while old and old not in found:
+                    found[old] = Removal(commit, new)
+                    same_name = old.rpartition("/")[2] == new.rpartition("/")[2]
+                    old, new = dirname(old), dirname(new) if same_name else ""
+        return {path: removal for path, removal in found.items() if path not in self.now.paths}
+
+    @cached_property
+    def _changed(self) -> bool:
+        return bool(self._run("diff", "HEAD", "--name-only", "--"))
+
+    def uses_at(self, names: Collection[str], commit: str) -> dict[str, list[str]]:
+        """The files of that commit whose code has each name, outside comments."""
+        # At the last commit, only a file that has since changed can hold what the work tree lacks.
+        if not names or (commit == self.head and not self._changed):
+            return {}
+        try:
+            hits = self._run("grep", "-I", "-z", "-w", "-E", "-e", "|".join(names), commit, "--")
+        except GitError:  # It says no by failing.
+            return {}
+        found: defaultdict[str, dict[str, None]] = defaultdict(dict)
+        for line in hits.split("\n"):
+            path, _, text = line.removeprefix(f"{commit}:").partition("\0")
+            if is_code(path) and not _COMMENT.match(text.encode()):
+                for name in set(re.findall(r"\w+", text)).intersection(names):
+                    found[name][path] = None
+        return {name: [*files] for name, files in found.items()}
+
+    @cached_property
+    def milestones(self) -> list[str]:
+        """The last commit and a few before it, ever further apart."""
+        line = (
+            self._run("rev-list", "--first-parent", "-513", "HEAD", "--").split()
+            if self.head
+            else []
+        )
+        return [line[back] for back in (0, 1, 8, 64, 512) if back < len(line)]
+
+    def removal_of(self, text: str, files: list[str], since: str) -> str:
+        """The last commit that changed a line with the text in those files."""
+        word = f"-G(^|[^[:alnum:]_]){text.replace('.', '[.]')}([^[:alnum:]_-]|$)"
+        paths = (f":(literal){file}" for file in files[:50])
+        return self._run("log", "-1", "--format=%h %s", word, f"{since}..", "--", *paths).strip()
+
+    def renames_of(self, path: str) -> list[str]:
+        """Each name that a file has had since, in turn."""
+        names = [path]
+        while (removal := self.removals.get(names[-1])) and removal.new_name not in ("", *names):
+            names.append(removal.new_name)
+        return names[1:]
+
+    def words_added(self, commit: str, files: list[str]) -> set[str]:
+        revisions = [f"{commit}^", commit] if commit else ["HEAD"]
+        paths = (f":(literal){file}" for file in files[:50])
+        diff = self._run("diff", "--no-ext-diff", "--no-textconv", "-U0", *revisions, "--", *paths)
+        added, removed = (
+            set(re.findall(r"\w[\w:-]*\w", "\n".join(x for x in diff.split("\n") if x[:1] == sign)))
+            for sign in "+-"
+        )
+        return added - removed
+
+    def _commits_of(self, file: str) -> list[tuple[str, str]]:
+        """Each commit that changed an instruction file, oldest first, with the lines it added."""
+        if not self.head:
+            return []
+        options = ["--format=%x01%H", "-p", "-U0", "--no-ext-diff", "--no-textconv"]
+        entries = self._run("log", *options, "--reverse", "--", f":(literal){file}").split("\x01")
+        return [
+            (entry.partition("\n")[0], "\n".join(re.findall(r"(?m)^\+.*", entry)))
+            for entry in entries[1:]
+        ]
+
+    def _at(self, commit: str) -> Revision:
+        tree = self._git.tree(commit, self._deadline)
+
+        def read(paths: list[str]) -> dict[str, bytes]:
+            ids = {path: tree[path].blob for path in paths if tree[path].blob}
+            blobs = self._git.blobs(ids.values(), self._deadline)
+            return {path: blobs.get(blob, b"") for path, blob in ids.items()}
+
+        return Revision(tree, read)
+
+    def _run(self, *arguments: str) -> str:
+        settings = [
+            "-c",
+            "core.fsmonitor=",
+            "-c",
+            "log.showSignature=false",
+            "-c",
+            "color.ui=never",
+        ]
+        return self._git.run([*settings, *arguments], self._deadline).decode(errors="replace")
+
+
+def is_code(path: str) -> bool:
+    return format_of(path) not in (DOCS, IGNORED) and not path.endswith((".cursorrules", ".jsonl"))
+
+
+def with_folders(files: Iterable[str]) -> frozenset[str]:
+    paths: set[str] = set()
+    for path in files:
+        while path and path not in paths:
+            paths.add(path)
+            path = dirname(path)
+    return frozenset(paths)

@@ -1,0 +1,248 @@
+"""Whether what a line names is still there. History is the best proof that it once was."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from difflib import get_close_matches
+from enum import StrEnum
+from fnmatch import fnmatchcase
+from functools import cache, partial
+from typing import NamedTuple
+
+from memory.facts.audit import tasks
+from memory.facts.audit.codebase import Codebase, Removal, Revision
+from memory.facts.audit.mentions import Mention, Thing
+from monitor.engine.text import quote
+
+_SAME_FORMAT = {".yml": ".yaml", ".yaml": ".yml", ".js": ".ts", ".jsx": ".tsx", ".json": ".jsonc"}
+_HOST_FOLDER = re.compile(r"(?:^|/)\.(?:claude|cursor|github|gemini|codex)(?:/.*)?$")
+
+
+class Status(StrEnum):
+    HOLDS = "holds"
+    STALE = "stale"
+    UNCHECKED = "unchecked"
+
+
+class Verdict(NamedTuple):
+    status: Status
+    reason: str
+
+
+_NOTHING = Verdict(Status.UNCHECKED, "")  # For a word that only might have been a name.
+
+
+class Judge:
+    def __init__(self, code: Codebase, mentions: list[Mention], notes: Collection[str]) -> None:
+        self._code, self._now = code, code.now
+        self._here, self._gone = _by_last_part(code.now.paths), _by_last_part(code.removals)
+        symbols = {each.name for each in mentions if each.thing is Thing.SYMBOL}
+        missing = {
+            _plain(each.name)
+            for each in mentions
+            if each.thing is Thing.PATH and not self._found(each, self._here)
+        }
+        self._used = code.uses(symbols, missing)
+        self._homes = {each.home for each in mentions if each.name in symbols & self._used.keys()}
+        self._uses_at = cache(partial(code.uses_at, symbols - self._used.keys()))
+
+    def verdict(self, mention: Mention) -> Verdict:
+        return {
+            Thing.PATH: self._path,
+            Thing.SYMBOL: self._symbol,
+            Thing.TASK: self._task,
+            Thing.PACKAGE: self._package,
+            Thing.VERSION: self._version,
+        }[mention.thing](mention)
+
+    def _path(self, mention: Mention) -> Verdict:
+        name, removals = _plain(mention.name), self._code.removals
+        exact = self._exact_places(mention)
+        # Another folder's file of the same name does not stand in for the one that was meant.
+        meant = next((each for each in exact if each in self._now.paths or each in removals), "")
+        is_specific = "/" in name or (mention.is_listed and "/" in meant)
+        if not (meant in removals and is_specific) and (found := self._found(mention, self._here)):
+            return Verdict(Status.HOLDS, f"{meant if meant in self._now.paths else found} exists.")
+        if any(self._is_generated(each) for each in ([meant] if meant else exact[:1] + exact[-1:])):
+            return _unknown(mention, "is ignored by git, so it may be generated")
+        if gone := meant or self._found(mention, self._gone):
+            if "/" not in name and not meant and name in self._used:
+                return _unknown(mention, "is named in the code, which may create it")
+            return _stale(mention, removals[gone], self._moved_on_to(gone))
+        if name in self._used or any(ref.endswith(f"/{name}") for ref in self._code.branches):
+            return _unknown(mention, "may be a branch, or be made at run time")
+        return self._path_never_seen(mention, name)
+
+    def _moved_on_to(self, path: str) -> str:
+        """Where a file that was renamed more than once is now."""
+        later = self._code.renames_of(path)[1:]
+        return next((name for name in later if name in self._now.paths), "")
+
+    def _path_never_seen(self, mention: Mention, name: str) -> Verdict:
+        stem, ending = posixpath.splitext(name)
+        twin = mention._replace(name=stem + _SAME_FORMAT.get(ending, ending))
+        if ending.startswith(".y") and (found := self._found(twin, self._here)):
+            return _stale(mention, None, found)
+        folder, _, last = name.rpartition("/")
+        parent = folder and self._found(mention._replace(name=folder), self._here)
+        if not folder and mention.is_listed and mention.folders:
+            parent = self._found(mention._replace(name=mention.folders[0], folders=()), self._here)
+        is_link = mention.name.startswith(("./", "../")) and ending in (".md", ".mdc")
+        looks_real = ending or mention.is_listed or mention.name.endswith("/")
+        if mention.is_loose or "*" in name or not ((parent and looks_real) or is_link):
+            return _unknown(mention, "was never in the repository, and may be an example")
+        if last in self._used:
+            return _unknown(mention, "is named in the code, which may create it")
+        siblings = [path for path in self._now.paths if posixpath.dirname(path) == parent]
+        close = self._here.get(last, [])[:1] or get_close_matches(
+            f"{parent}/{last}", siblings, 1, 0.93
+        )
+        return _stale(mention, None, "".join(close))
+
+    def _is_generated(self, path: str) -> bool:
+        is_inside = not path.startswith("..")
+        return is_inside and (path.startswith(".git/") or self._code.is_ignored(path))
+
+    def _exact_places(self, mention: Mention) -> list[str]:
+        own = posixpath.dirname(mention.file)
+        owner = _HOST_FOLDER.sub("", own)
+        discussed = [
+            place for folder in mention.folders for place in (posixpath.join(owner, folder), folder)
+        ]
+        bases = dict.fromkeys((*discussed, own, owner, ""))
+        names = [mention.name]
+        if mention.detail == "tree":  # A tree's root is often the repository's own name.
+            names.append(mention.name.partition("/")[2] or ".")
+        return [posixpath.normpath(posixpath.join(base, name)) for name in names for base in bases]
+
+    def _found(self, mention: Mention, paths: dict[str, list[str]]) -> str:
+        """At a place that it may mean, or else at the end of any path."""
+        name = _plain(mention.name)
+        if "*" in name:
+            every = (path for group in paths.values() for path in group)
+            glob = "*/" + name.replace("**/", "*").replace("[", "[[]")
+            return next((path for path in every if fnmatchcase(f"/{path}", glob)), "")
+        exact, named = self._exact_places(mention), paths.get(name.rpartition("/")[2], [])
+        matches = (path for path in named if path in exact or f"/{path}".endswith(f"/{name}"))
+        return next(matches, "")
+
+    def _symbol(self, mention: Mention) -> Verdict:
+        if path := self._used.get(mention.name):
+            return Verdict(Status.HOLDS, f"{mention.name} is in {path}.")
+        for commit in self._earlier(mention):
+            if files := self._uses_at(commit).get(mention.name):
+                return self._removed(mention, commit, files)
+        home = mention.home and self._found(mention._replace(name=mention.home), self._here)
+        is_plain = mention.is_loose or not re.search(r"[a-z][A-Z]|\w_\w", mention.name)
+        if home and mention.home in self._homes and not is_plain:
+            words = set(re.findall(r"\w+", self._code.content(home).decode(errors="replace")))
+            return _stale(mention, None, "".join(get_close_matches(mention.name, words, 1, 0.8)))
+        return _unknown(mention, "is not in the code, and may come from elsewhere")
+
+    def _task(self, mention: Mention) -> Verdict:
+        if files := _defining(self._now, mention):
+            return Verdict(Status.HOLDS, f"{files[0]} defines {mention.name}.")
+        if mention.name in self._now.packages:
+            return Verdict(Status.HOLDS, f"{mention.name} is a dependency.")
+        for commit in self._earlier(mention):
+            if files := _defining(self._code.at(commit), mention):
+                return self._removed(mention, commit, files)
+        runners = tasks.runners_of(mention.detail)
+        known = [name for runner, name in self._now.tasks if runner in runners]
+        if mention.is_loose or not known or tasks.ANY_TASK in known:
+            return _NOTHING if mention.is_loose else _unknown(mention, "may be defined elsewhere")
+        return _stale(mention, None, "".join(get_close_matches(mention.name, known, 1, 0.7)))
+
+    def _package(self, mention: Mention) -> Verdict:
+        name = mention.name.lower()
+        if files := self._now.packages.get(name):
+            return Verdict(Status.HOLDS, f"{min(files)} declares {mention.name}.")
+        # A package that was split up or scoped, or is only installed another way, is still used.
+        for commit in self._earlier(mention):
+            if (files := self._code.at(commit).packages.get(name)) and not any(
+                name in re.split(r"[@/._-]", other) for other in self._now.packages
+            ):
+                return self._removed(mention._replace(name=name), commit, [*files])
+        return _NOTHING
+
+    def _version(self, mention: Mention) -> Verdict:
+        name = mention.name.lower()
+        pins = self._now.packages.get(name) or self._now.packages.get(
+            re.sub(r"\.?js$", "", name), {}
+        )
+        said = mention.detail.split(".")
+        # Below 2, as for Go and most crates, the second number is the one that matters.
+        depth = min(len(said), 2 if said[0] in ("0", "1") or name == "python" else 1)
+        declared = {
+            path: found[1].split(".")
+            for path, pin in pins.items()
+            if (found := re.fullmatch(r"[\^~=v ]*(\d+(?:\.\d+)*)\S*", pin))
+        }
+        for path, version in declared.items():
+            if version[:depth] == said[:depth][: len(version)]:
+                return Verdict(Status.HOLDS, f"{path} has {mention.name} {'.'.join(version)}.")
+        if not declared or len(declared) < len(pins):
+            return _NOTHING
+        path, version = min(declared.items())
+        return Verdict(
+            Status.STALE, f"{path} has {mention.name} {'.'.join(version)}, not {mention.detail}."
+        )
+
+    def _earlier(self, mention: Mention) -> Iterator[str]:
+        """Commits at which it may have existed, the last being where the instructions got it."""
+        commits = self._code.commits_of(mention.file)
+        first = (commit for commit, added in commits if mention.name in added)
+        yield from dict.fromkeys(filter(None, (*self._code.milestones, next(first, ""))))
+
+    def _removed(self, mention: Mention, seen_at: str, files: list[str]) -> Verdict:
+        files = [*files, *(name for file in files for name in self._code.renames_of(file))]
+        commit = (
+            ""
+            if seen_at == self._code.head
+            else self._code.removal_of(mention.name, files, seen_at)
+        )
+        if seen_at != self._code.head and not commit:
+            return _stale(mention, self._code.removals.get(files[0]))
+        added = self._code.words_added(commit.partition(" ")[0], files)
+        return _stale(
+            mention, Removal(commit), "".join(get_close_matches(mention.name, added, 1, 0.7))
+        )
+
+
+def _stale(mention: Mention, removal: Removal | None, likely: str = "") -> Verdict:
+    subject = f"The {mention.thing.value} {mention.name.removeprefix('./')}"
+    if removal is None:
+        fate = "is not in the repository"
+    else:
+        change = f"renamed to {removal.new_name}" if removal.new_name else "removed"
+        short, _, title = removal.commit.partition(" ")
+        fate = f"was {change} " + (
+            f"in {short} {quote(title, 60)}" if short else "in the work tree"
+        )
+    return Verdict(Status.STALE, f"{subject} {fate}." + (f" Likely: {likely}." if likely else ""))
+
+
+def _unknown(mention: Mention, why: str) -> Verdict:
+    return Verdict(Status.UNCHECKED, f"{mention.name} {why}.")
+
+
+def _defining(revision: Revision, mention: Mention) -> list[str]:
+    runners = tasks.runners_of(mention.detail)
+    return [
+        file
+        for (runner, name), files in revision.tasks.items()
+        if name == mention.name and (runner in runners or not mention.detail)
+        for file in files
+    ]
+
+
+def _plain(path: str) -> str:
+    return re.sub(r"^(?:\.{1,2}/)+", "", path).rstrip("/")
+
+
+def _by_last_part(paths: Iterable[str]) -> dict[str, list[str]]:
+    grouped = defaultdict(list)
+    for path in sorted(paths, key=lambda each: (each.count("/"), each)):
+        grouped[path.rpartition("/")[2]].append(path)
+    return dict(grouped)

@@ -1,0 +1,1 @@
+"""Adding, retracting and reviewing facts."""

@@ -1,0 +1,1 @@
+"""The record of who changed each fact, and who was given it."""

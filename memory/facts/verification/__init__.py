@@ -1,0 +1,1 @@
+"""Judges stored facts against the repository, on a read and in the background."""

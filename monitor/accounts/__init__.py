@@ -1,0 +1,1 @@
+"""Projects, users, tokens and the audit log."""

@@ -1,6 +1,0 @@
-class CognetiError(Exception):
-    """A fault that the user can mend, worded as one line that names the cause."""
-
-
-class ConflictError(CognetiError):
-    """Someone else got there first."""

@@ -1,0 +1,97 @@
+"""How ingest reads and writes: one statement locks, one finds repeats, one stores."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from monitor import outbox
+from monitor.engine import Profile, Reading
+from monitor.lib import rows
+from monitor.models import Origin, Project, Session
+
+SESSIONS = rows.Table(Session)
+
+
+class EventRow(Struct):
+    """The columns of `Event`, without the cost of a model for each of a thousand."""
+
+    session_id: int
+    seq: int
+    key: str
+    revision: str
+    type: str
+    step: int
+    data: dict[str, Any]
+    reading: Reading | None
+    profile: Profile | None
+    search: str
+
+
+_EVENT_COLUMNS = ", ".join(EventRow.__struct_fields__)
+# Lists travel as JSON, since psycopg writes arrays in Python.
+_LOCK = f"""
+    SELECT {SESSIONS.columns} FROM monitor_session
+    WHERE project_id = %s AND key = ANY(ARRAY(SELECT jsonb_array_elements_text(%s)))
+    ORDER BY id FOR NO KEY UPDATE
+"""
+# OFFSET 0 keeps each half a lookup by key, however short the planner expects sessions to be.
+_KNOWN = """
+    SELECT key, revision, seq FROM jsonb_array_elements_text(%(ids)s) AS wanted, LATERAL (
+        SELECT key, revision, seq FROM monitor_event WHERE session_id = %(session)s AND key = wanted
+        OFFSET 0
+    ) known
+    UNION ALL
+    SELECT wanted #>> '{}', NULL, NULL FROM jsonb_array_elements(%(replies)s) AS wanted, LATERAL (
+        SELECT session_id FROM monitor_event WHERE type = 'usage' AND data -> 'reply_key' = wanted
+        OFFSET 0
+    ) copy
+    WHERE session_id <> %(session)s
+        AND (SELECT project_id FROM monitor_session WHERE id = session_id) = %(project)s
+    ORDER BY seq
+"""
+_INSERT = f"""
+    INSERT INTO monitor_event ({_EVENT_COLUMNS})
+    SELECT {_EVENT_COLUMNS} FROM jsonb_populate_recordset(NULL::monitor_event, %s)
+"""
+
+
+def sessions_lock(project: Project, keys: list[str], origin: Origin) -> list[Session]:
+    """Creates those that are new. `keys` are sorted."""
+    wanted = [project.pk, rows.as_json(keys)]
+    found = rows.fetch(_LOCK, wanted) if len(keys) == 1 else []
+    if not found:
+        # Creating before locking, each in a fixed order, is what rules out deadlocks.
+        fresh = [Session(project=project, key=key, origin=origin) for key in keys]
+        Session.objects.bulk_create(fresh, ignore_conflicts=True)
+        found = rows.fetch(_LOCK, wanted)
+    sessions = [SESSIONS.load(row) for row in found]
+    for session in sessions:
+        session.project = project
+    return sessions
+
+
+def events_known(
+    session: Session, ids: set[str], replies: set[str]
+) -> tuple[list[tuple[str, str]], set[str]]:
+    """The id and revision of each stored event among `ids`, oldest first.
+
+    With them come those of `replies` that another session of the project has counted.
+    """
+    if not (replies or (ids and session.event_count)):
+        return [], set()
+    wanted = {"ids": rows.as_json(ids), "replies": rows.as_json(replies)}
+    found = rows.fetch(_KNOWN, {**wanted, "session": session.pk, "project": session.project_id})
+    own = [(key, revision) for key, revision, seq in found if seq]
+    return own, {key for key, _, seq in found if not seq}
+
+
+def events_store(session: Session, events: list[EventRow], *, since: Sequence[Any]) -> bool:
+    """Saves the events, and what they changed in the session since its snapshot.
+
+    Returns whether its outbox holds anything to send, which spares most hooks a look there.
+    """
+    update, params = SESSIONS.update(session, since)
+    both = f"WITH stored AS ({_INSERT}) {update} RETURNING {outbox.HAS_MAIL}"
+    [(has_mail,)] = rows.fetch(both, [rows.as_json(events), *params], is_large=True)
+    return bool(has_mail)

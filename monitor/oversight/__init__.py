@@ -1,0 +1,1 @@
+"""What operators do: review reflections, message agents, change settings and delete."""

@@ -1,0 +1,1 @@
+"""What is known of stored sessions: their families, arms, outcomes and text."""

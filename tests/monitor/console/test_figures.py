@@ -1,0 +1,116 @@
+"""Order, search and figures, as the pages show them."""
+
+from datetime import timedelta
+
+import pytest
+from django.template.loader import render_to_string
+from django.utils import timezone
+
+from monitor.accounts.access import user_create
+from monitor.models import AuditEntry, Origin, Session, Spend
+from monitor.oversight.settings import project_update
+from tests.support.events import END, LOOP, STOP, healthy, prompt, shell, start, usage
+
+MODEL = "claude-sonnet-4-5"
+
+
+@pytest.fixture(autouse=True)
+def signed_in(client, admin):
+    client.force_login(admin)
+
+
+def fleet(client, **query):
+    return [session.key for session, _ in client.get("/", query).context["rows"]]
+
+
+def test_a_stuck_session_stays_on_top_when_its_turn_ends(client, agent):
+    agent.send(*LOOP, STOP, session="stuck")
+    agent.send(*healthy(2), session="fine")
+    assert fleet(client) == ["stuck", "fine"]
+
+
+@pytest.mark.parametrize("sort", ["cost", "tokens"])
+def test_the_fleet_sorts_by_the_figure_with_subagents(client, agent, sort):
+    agent.send(usage(1000, model=MODEL), session="parent")
+    agent.send(start(parent="parent"), session="child")
+    agent.send(start(parent="child"), usage(9000, model=MODEL), session="grandchild")
+    agent.send(usage(5000, model=MODEL), session="alone")
+    agent.send(start(), session="unknown")
+    assert fleet(client, sort=sort) == ["parent", "alone", "unknown"]
+
+
+def test_late_events_count_on_their_own_day(agent):
+    then = timezone.now() - timedelta(days=1)
+    agent.send(usage(5, model=MODEL, time=then.isoformat()))
+    session = Session.objects.get()
+    assert (Spend.objects.get().day, session.last_event_at) == (then.date(), then)
+    assert session.started_at == then
+
+
+@pytest.mark.parametrize("minutes", [-20, 3000])
+def test_a_wrong_clock_does_not_move_the_last_event(agent, minutes):
+    before = timezone.now()
+    agent.send(prompt("Go", time=(before + timedelta(minutes=minutes)).isoformat()))
+    assert before <= Session.objects.get().last_event_at <= timezone.now()
+
+
+@pytest.mark.parametrize("query", ["invoice refused", "quarterly", "f00d-17", "quarterly refused"])
+def test_search_finds_a_session_by_words_anywhere_in_it(client, agent, query):
+    failure = shell("make", "Error: refused", ok=False)
+    agent.send(start(title="Quarterly close"), prompt("Mend the invoice"), session="f00d-17")
+    agent.send(failure, session="f00d-17")
+    agent.send(start(title="Another"), failure)
+    assert fleet(client, q=query) == ["f00d-17"]
+    page = client.get("/search/", {"q": query}).text
+    assert "Quarterly close" in page
+    assert "Another" not in page
+    assert "Nothing matches" not in page
+
+
+def test_a_subagents_cost_is_its_parents_persons(client, agent):
+    agent.send(start(user="ada"), usage(10))
+    agent.send(start(parent="s1"), session="child")
+    agent.send(start(parent="child", user="root"), usage(5), session="grandchild")
+    rows = client.get("/costs/", {"by": "person"}).context["rows"]
+    assert [(name, row["tokens"]) for name, row in rows] == [("ada", 15)]
+
+
+def test_a_message_to_an_ended_session_warns_and_shows_whole(client, api, project):
+    project_update(project=project, changes={"token_budget": 2_500_000})
+    api.send(start(), END)
+    api.post("/sessions/s1/messages", {"text": "word " * 300 + "finis"})
+    page = client.get(Session.objects.get().get_absolute_url()).text
+    assert "This session has ended" in page
+    assert "finis" in page
+    assert 'placeholder="2,500,000"' in page
+
+
+def test_the_audit_log_is_in_words(project):
+    changes = {"thresholds": {"coder": {"retry_limit": 4}}}
+    project_update(project=project, changes=changes, actor="ada")
+    user_create(username="root", role="admin", password=None, projects=[])
+    details = AuditEntry.objects.order_by("-pk").values_list("detail", flat=True)[:2]
+    assert list(details) == ["admin in every project", "thresholds, coder, retry limit: none → 4"]
+
+
+def test_a_period_that_ends_before_it_begins_shows_no_figures(client, project):
+    period = {"since": "2026-02-01", "until": "2026-01-01"}
+    page = client.get(f"/projects/{project.pk}/evidence/", period).text
+    assert "ends before it begins" in page
+    assert 'id="report"' not in page
+
+
+def test_only_a_session_that_can_be_told_shows_a_mode(agent, api, client, viewer, project):
+    api.ok("PATCH", "/project", {"mode": "review"})
+    agent.send(prompt("Ship it"))
+    client.force_login(viewer)
+    url = project.sessions.get().get_absolute_url()
+    assert "Review mode" in client.get(url).text
+    project.sessions.update(origin=Origin.IMPORT)
+    assert "Review mode" not in client.get(url).text
+
+
+def test_an_unknown_figure_is_not_compared():
+    unknown = {"caught": None, "false_alarms": None, "tokens_saved_at_most": None}
+    context = {"figures": unknown, "before": unknown, "applied": True}
+    assert "before" not in render_to_string("calibration/_figures.html", context)
