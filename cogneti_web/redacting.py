@@ -27,7 +27,8 @@ _WORD = re.compile(r"[\w-]{8,}", re.ASCII)
 # The columns that hold what agents and people wrote.
 WRITTEN = {
     "monitor.Event": "data reading",
-    "monitor.Session": "title agent cwd branch trouble api_error",
+    "monitor.Session": "title agent cwd branch trouble api_error checks",
+    "monitor.Commit": "subject branch",
     "monitor.Injection": "text reason",
     "monitor.Reflection": "evidence proposed_text",
     "monitor.Alert": "text",

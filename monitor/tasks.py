@@ -2,9 +2,9 @@
 
 from monitor import outbox
 from monitor.alerts import delivery
-from monitor.ingest import activity
-from monitor.lib.background import periodic
-from monitor.models import Project
+from monitor.ingest import activity, recounting
+from monitor.lib.background import Queue, enqueue, periodic, task_on
+from monitor.models import Project, Session
 from monitor.oversight import review
 from monitor.sessions import baselines
 
@@ -27,3 +27,14 @@ def sweep_activity() -> None:
 def refresh_baselines() -> None:
     for project in Project.objects.only("baselines"):
         baselines.baselines_refresh(project=project)
+
+
+@task_on(Queue.BATCH)
+def recount() -> None:
+    recounting.sessions_recount()
+
+
+@periodic(seconds=20)
+def recount_if_due() -> None:
+    if Session.objects.filter(needs_recount=True).exists():
+        enqueue(recount)

@@ -14,7 +14,7 @@ from memory.skills import handlers as skills
 from monitor import outbox
 from monitor.cleaning import CleanEvent, clean_event
 from monitor.evidence import handlers as evidence
-from monitor.ingest import alerting, budgets, events_ingest
+from monitor.ingest import alerting, budgets, events_ingest, peers
 from monitor.ingest.batches import in_turn
 from monitor.ingest.handlers import handlers_run
 from monitor.lib.errors import CognetiError
@@ -25,6 +25,7 @@ HANDLERS = [
     evidence.HANDLER,
     *alerting.HANDLERS,
     budgets.HANDLER,
+    *peers.HANDLERS,
     turns.HANDLER,
     *facts.HANDLERS,
     *lens.HANDLERS,

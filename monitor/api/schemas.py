@@ -7,7 +7,7 @@ from pydantic import AfterValidator, ConfigDict
 from monitor.cleaning.values import storable
 from monitor.engine.ledger import tokens_json
 from monitor.engine.reading import Axes, State
-from monitor.models import Activity, Injection, Mode, Origin, Session, Status
+from monitor.models import Activity, Commit, Injection, Mode, Origin, Session, Status
 from monitor.sessions.family import Totals, totals_of
 
 Text = Annotated[str, AfterValidator(storable)]
@@ -43,6 +43,9 @@ class SessionOut(Schema):
     turns: int
     interrupts: int = Field(description="Without those that only accompany a rejection.")
     rejections: int
+    peak_context: int | None = Field(description="The most tokens that one reply read.")
+    lines_added: int
+    lines_removed: int
     health: float | None
     state: State | None
     activity: Activity
@@ -78,6 +81,36 @@ class SessionOut(Schema):
     @staticmethod
     def resolve_tokens(session: Session) -> dict[str, int | None]:
         return tokens_json(session.tokens)
+
+
+class FileOut(Schema):
+    path: str = Field(description="From the work folder, or absolute if it lies outside.")
+    added: int
+    removed: int
+
+
+class CommitOut(Schema):
+    sha: str = Field(description="As short as git printed it, and empty if it printed none.")
+    subject: str
+    fate: Literal["merged", "reverted"] | None
+
+    @staticmethod
+    def resolve_fate(commit: Commit) -> str | None:
+        return commit.fate or None
+
+
+class CheckOut(Schema):
+    command: str
+    step: int
+    passed: bool
+    is_outdated: bool = Field(description="Code was edited after it.")
+
+
+class ChangesOut(Schema):
+    files: list[FileOut]
+    commits: list[CommitOut]
+    pull_requests: list[str]
+    checks: list[CheckOut]
 
 
 class TotalsOut(Schema):

@@ -6,6 +6,7 @@ from monitor.api.auth import OPERATORS, READERS, TokenRequest
 from monitor.api.project import OversightPatch
 from monitor.api.schemas import (
     Body,
+    ChangesOut,
     InjectionOut,
     InjectionPage,
     Paging,
@@ -17,6 +18,7 @@ from monitor.models import Injection, Mode, Session
 from monitor.oversight.deleting import session_delete
 from monitor.oversight.messages import message_send
 from monitor.oversight.settings import session_update
+from monitor.sessions.changes import Changes, changes_of
 from monitor.trajectories import export
 
 router = Router(tags=["sessions"], auth=READERS)
@@ -76,6 +78,12 @@ def list_injections(request: TokenRequest, session: str, paging: Query[Paging]) 
     """Every text meant for the agent, oldest first, with how far it has got."""
     injections = session_or_404(request, session).injections.order_by("pk")
     return paginate(injections, paging.page, paging.limit)
+
+
+@router.get("/sessions/{encoded:session}/changes", response=ChangesOut)
+def get_changes(request: TokenRequest, session: str) -> Changes:
+    """What the session and its subagents changed, and the latest run of each of its checks."""
+    return changes_of(session_or_404(request, session))
 
 
 @router.get("/sessions/{encoded:session}/trajectory")

@@ -8,12 +8,15 @@ from typing import Any, NamedTuple, get_args
 import msgspec
 
 from monitor.cleaning import commands
-from monitor.cleaning.values import clean_text, clean_value, storable
+from monitor.cleaning.values import CUT, clean_text, clean_value, storable
+from monitor.engine.actions import describe
 from monitor.engine.events import Event
 from monitor.engine.profile import Profile
+from monitor.engine.work import changed_lines
 from monitor.lib.errors import CognetiError
 
 MAX_FIELDS = 100
+_LONGEST_COUNTED = 500_000
 _KINDS = {kind.__struct_config__.tag: kind for kind in get_args(Event)}
 
 
@@ -38,6 +41,8 @@ def clean_event(raw: Any, default_time: datetime | None = None) -> CleanEvent:
             data[storable(key[:200])] = clean_value(value)
     if "output" in data and commands.prints_a_secret(_command(data.get("args"))):
         data["output"] = clean_text(commands.without_lone_words(data["output"]))
+    if "changed_lines" not in data and (counts := _lines_before_cut(raw, data)):
+        data["changed_lines"] = clean_value(counts)
     if default_time and "time" not in data:
         data["time"] = default_time.isoformat()
     try:
@@ -52,6 +57,17 @@ def parse_event(data: dict[str, Any]) -> Event:
     kind: Any = _KINDS.get(tag, Event) if isinstance(tag, str) else Event
     event: Event = msgspec.convert(data, kind, strict=False)
     return event
+
+
+def _lines_before_cut(raw: dict[str, Any], data: dict[str, Any]) -> dict[str, list[int]]:
+    """A long edit loses its middle, and with it the only way to count its lines."""
+    if data.get("args") == raw.get("args") or CUT not in str(data["args"]):
+        return {}
+    whole = storable(json.dumps(raw["args"], ensure_ascii=False))
+    if len(whole) > _LONGEST_COUNTED:
+        return {}
+    action = describe(str(data.get("tool")), json.loads(whole))
+    return {path: list(counts) for path, counts in changed_lines(action).items()}
 
 
 def _command(args: Any) -> str:

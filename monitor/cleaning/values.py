@@ -12,6 +12,7 @@ from monitor.cleaning.redaction import redact
 from monitor.lib import limits
 from monitor.lib.errors import CognetiError
 
+CUT = "[... cut"
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _SHORT_KEY = 50
 # In a form's field or a setting, one of these holds the value, and another key says what it is.
@@ -39,7 +40,7 @@ def clean_text(text: str) -> str:
     tail = redact(storable(text[-_KEPT - _MARGIN :]))[-_KEPT:]
     middle = text[_KEPT:-_KEPT]
     digest = blake2b(middle.encode(errors="replace"), digest_size=4).hexdigest()
-    return redact(f"{head}\n[... cut {len(middle)} chars {digest} ...]\n{tail}")
+    return redact(f"{head}\n{CUT} {len(middle)} chars {digest} ...]\n{tail}")
 
 
 def clean_value(value: Any) -> Any:

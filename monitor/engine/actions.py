@@ -13,7 +13,7 @@ from monitor.engine import edits, shell
 from monitor.engine.edits import MAX_PATH_LENGTH, Change
 from monitor.engine.text import fingerprint, one_line
 
-MAX_EDITS = 8
+MAX_EDITS = 200
 
 
 class ActionKind(Enum):

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from monitor.engine import axes, health, machine, progress
 from monitor.engine import events as ev
 from monitor.engine.actions import ActionKind
+from monitor.engine.call import Call
 from monitor.engine.detectors.base import Detector, Finding
 from monitor.engine.detectors.low_health import LowHealth
 from monitor.engine.profile import Profile
@@ -28,10 +29,27 @@ def step(
     Every tool call gives a reading. Another event gives one if a detector finds fault with it, or
     if a person steps in.
     """
-    state, found, stepped_in = state.copy(), Found(), False
+    state = state.copy()
+    return state, advance(state, event, profile)[0]
+
+
+def advance(
+    state: EngineState, event: ev.Event, profile: Profile
+) -> tuple[Reading | None, Call | None]:
+    """Like `step`, but changes `state`, and also gives what it made of a call that ran."""
+    if not isinstance(event, ev.ToolCall):
+        return _score_other(state, event, profile), None
+    state.steps += 1
+    if event.is_cancelled:
+        state.reply = None
+        return _reading(state, [], health.measure(state, state.axes, profile), None, profile), None
+    call = progress.observe(state, event)
+    return _score_call(state, call, profile), call
+
+
+def _score_other(state: EngineState, event: ev.Event, profile: Profile) -> Reading | None:
+    found, stepped_in = Found(), False
     match event:
-        case ev.ToolCall():
-            return state, _score_call(state, event, profile)
         case ev.Message():
             found = _found((d, d.on_message(event.text, state, profile)) for d in state.detectors)
             state.proof.follow_message(event.text)
@@ -65,21 +83,15 @@ def step(
     if stepped_in:
         health.count_steering(state)
     if not (found or stepped_in):
-        return state, None
+        return None
     before = state.axes
     if any(detector.lasting for detector, _ in found):
         axes.mark_loop(state)
-    return state, _reading(
-        state, found, health.measure(state, before, profile), event.time, profile
-    )
+    return _reading(state, found, health.measure(state, before, profile), event.time, profile)
 
 
-def _score_call(state: EngineState, event: ev.ToolCall, profile: Profile) -> Reading:
-    state.steps += 1
-    if event.is_cancelled:
-        state.reply = None
-        return _reading(state, [], health.measure(state, state.axes, profile), None, profile)
-    call = progress.observe(state, event)
+def _score_call(state: EngineState, call: Call, profile: Profile) -> Reading:
+    event = call.event
     if closing.hands_in(event.tool):
         _read_reply(state, closing.handed_in(event.args))
     detectors = [d for d in state.detectors if not d.lasting] if call.is_aside else state.detectors

@@ -16,7 +16,7 @@ _BEFORE_KEYS = ("oldstring", "oldstr", "oldtext", "old", "find", "search")
 _AFTER_KEYS = ("newstring", "newstr", "newtext", "new", "replace", "replacement")
 _CONTENT_KEYS = ("content", "contents", "filetext", "initialcontent", "text", "newsource")
 _PATCHED_FILE = re.compile(
-    r"^(?:\*\*\* (Add|Update|Delete) File: |\+\+\+ (?:b/)?)(\S+)", re.MULTILINE
+    r"^(?:\*\*\* (Add|Update|Delete) File: |\+\+\+ (?:b/)?)(\S[^\t\r\n]*)", re.MULTILINE
 )
 _SUBSTITUTION = re.compile(r"[\d,]*s(\W)(.+?)\1(.*?)\1\w*")
 _INSERTION = re.compile(r"(?:\d+|/[^/]+/) ?[ia]\\?\s*(.+)", re.DOTALL)
@@ -81,7 +81,8 @@ def patch_changes(patch: str) -> list[Change]:
         lines = body.splitlines()
         removed = "\n".join(line[1:] for line in lines if line[:1] == "-" and line[:4] != "--- ")
         added = "\n".join(line[1:] for line in lines if line[:1] == "+")
-        changes.append(Change(path, None if verb == "Add" else removed, added, verb == "Delete"))
+        before = None if verb == "Add" else removed
+        changes.append(Change(path.rstrip(), before, added, verb == "Delete"))
     return changes
 
 

@@ -9,6 +9,7 @@ MAX_ID_LENGTH = 200
 
 Identifier = Annotated[str, Meta(min_length=1, max_length=MAX_ID_LENGTH)]
 TokenCount = Annotated[int, Meta(ge=0, le=10**12)]
+LineCount = Annotated[int, Meta(ge=0, le=10**7)]
 Dollars = Annotated[float, Meta(ge=0, le=10**9)]
 
 
@@ -59,6 +60,8 @@ class ToolCall(BaseEvent, frozen=True, tag="tool_call"):
     # Senders have their own fields of these names, such as an HTTP status, so any value passes.
     status: Any = None
     batch: Any = None  # One value for the calls that a model issued before it saw their results.
+    # Lines added and removed by path, counted before `args` were cut short.
+    changed_lines: dict[str, tuple[LineCount, LineCount]] | None = None
 
     @property
     def is_cancelled(self) -> bool:
@@ -81,6 +84,10 @@ class Usage(BaseEvent, frozen=True, tag="usage"):
     # The same in each session that holds a copy of the reply.
     reply_key: Annotated[str, Meta(max_length=MAX_ID_LENGTH)] = ""
     model: str = ""
+
+    @property
+    def context(self) -> int:
+        return self.input_tokens + self.cache_read_tokens + self.cache_write_tokens
 
 
 class Approval(BaseEvent, frozen=True, tag="approval"):

@@ -20,6 +20,7 @@ FULL, SOME, NONE = 1.0, 0.5, 0.0
 STALLED_ROUNDS = 3
 CACHE_DISCOUNT = 10  # A cached token costs about a tenth of a fresh one.
 _REMEMBERED_USAGE = 16
+_TRACED = 8  # Edits of one call.
 _WAITING = frozenset("wait watch monitor poll babysit".split())
 _UNTIL = re.compile(
     r"\b(?:(?:tell|ping|notify) me|let me know) (?:when|once)\b|\bkeep (?:checking|polling|an eye)"
@@ -52,7 +53,7 @@ def observe(state: SessionState, event: ToolCall) -> Call:
 
     stalled = check is not None and check.rounds >= STALLED_ROUNDS
     took_effect = action.edits and (action.kind is ActionKind.RUN or not result.failed)
-    edits = tuple(change.as_edit() for change in action.edits) if took_effect else ()
+    edits = tuple(change.as_edit() for change in action.edits[:_TRACED]) if took_effect else ()
     trace = Trace(
         step=state.steps,
         label=action.label,

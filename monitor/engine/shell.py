@@ -90,6 +90,12 @@ def parse(line: str, depth: int = 0) -> list[Command]:
     return commands
 
 
+def heredoc(line: str) -> str:
+    """The text that the line feeds to a command, between its two delimiters."""
+    found = _HEREDOC.search(line)
+    return found[0].partition("\n")[2].rpartition("\n")[0] if found else ""
+
+
 def _lift_substitutions(line: str) -> tuple[str, list[str]]:
     """The line with a placeholder for each outermost `$(…)` or backtick pair, and their code."""
     kept, lifted = [], []

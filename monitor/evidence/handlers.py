@@ -13,7 +13,7 @@ def _may_have_fired(update: SessionUpdate) -> bool:
         return False
     return any(
         isinstance(event, ev.Stop | ev.SessionEnd) or (reading and reading.reflection)
-        for event, reading, _ in update.scored
+        for event, reading, *_ in update.scored
     )
 
 

@@ -13,12 +13,14 @@ from django.utils import timezone
 from monitor import live
 from monitor.cleaning import CleanEvent
 from monitor.costs.spend import Spending
-from monitor.engine import Profile, Reading, step
+from monitor.engine import Profile, Reading, advance
 from monitor.engine import events as ev
+from monitor.engine.call import Call
 from monitor.engine.health import rounded
 from monitor.engine.ledger import Ledger, Tokens, revision
 from monitor.ingest import engine_states, store, summary
 from monitor.ingest.batches import in_turn
+from monitor.ingest.work import WorkLog
 from monitor.lib.folding import fold
 from monitor.models import Activity, Origin, Project, Session
 from monitor.outbox import reflections
@@ -34,6 +36,7 @@ class Scored(NamedTuple):
     event: ev.Event
     reading: Reading | None
     tokens: Tokens  # What the event added to the totals.
+    call: Call | None = None  # What the engine made of a call that ran.
 
 
 @dataclass
@@ -42,6 +45,7 @@ class SessionUpdate:
     state_before: str = ""
     scored: list[Scored] = field(default_factory=list)  # The new events, without repeats.
     outbox_is_empty: bool = False  # For certain, before any handler has run.
+    may_overlap: bool = False  # Another running session has changed a file that these did.
 
     @property
     def is_first(self) -> bool:
@@ -102,6 +106,7 @@ class _SessionIngest:
         self.origin = origin
         self.now = now
         self.spending = Spending(session)
+        self.work = WorkLog(session)
         self.state = engine_states.state_load(session)
         self.profile = msgspec.convert(session.profile, Profile) if session.profile else None
         self.stored_profile = self.profile
@@ -126,25 +131,32 @@ class _SessionIngest:
             ]
         if update.scored:
             self._conclude()
-            has_mail = store.events_store(session, self.rows, since=before)
+            files = list(self.work.files.values())
+            has_mail, update.may_overlap = store.events_store(
+                session, self.rows, files, since=before
+            )
             update.outbox_is_empty = not (has_mail or any(r.reflection for r in self.readings))
             self.spending.save()
+            self.work.save()
             reflections.follow_readings(session, self.readings, imported=self.importing)
         return update
 
     def _score(self, clean: CleanEvent, tokens: Tokens) -> Scored:
         clean = without_echoes(self.session, clean)
-        self._summarise(clean.event, tokens)
+        when = self._summarise(clean.event, tokens)
         profile = self._profile_for(clean)
-        self.state, reading = step(self.state, clean.event, profile)
+        reading, call = advance(self.state, clean.event, profile)
+        if call:
+            self.work.add(call, self.state.workspace, when)
         if reading:
             self.readings.append(reading)
             summary.record_reading(self.session, reading)
         self.rows.append(self._row(clean, reading, None if profile == self.profile else profile))
         self.profile = profile
-        return Scored(clean.event, reading, tokens)
+        return Scored(clean.event, reading, tokens, call)
 
-    def _summarise(self, event: ev.Event, tokens: Tokens) -> None:
+    def _summarise(self, event: ev.Event, tokens: Tokens) -> datetime:
+        """Returns when the event happened."""
         session = self.session
         if session.origin == Origin.IMPORT:
             session.origin = self.origin  # A session resumed after its log was imported is live.
@@ -162,6 +174,7 @@ class _SessionIngest:
             summary.follow_activity(session, event, heard)
         if isinstance(event, ev.Usage):
             self.spending.add(event, tokens, when)
+        return when
 
     def _profile_for(self, clean: CleanEvent) -> Profile:
         if clean.profile:

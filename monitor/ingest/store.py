@@ -1,7 +1,8 @@
 """How ingest reads and writes: one statement locks, one finds repeats, one stores."""
 
 from collections.abc import Sequence
-from typing import Any
+from datetime import datetime
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
@@ -28,6 +29,24 @@ class EventRow(Struct):
     search: str
 
 
+class FileRow(Struct):
+    """The columns of `FileChange`."""
+
+    session_id: int
+    path: str
+    location: str
+    added: int
+    removed: int
+    step: int
+    changed_at: datetime
+
+
+class Stored(NamedTuple):
+    has_mail: bool  # Its outbox holds something to send.
+    may_overlap: bool  # Another running session has lately changed one of the same files.
+
+
+_FILE_COLUMNS = ", ".join(FileRow.__struct_fields__)
 _EVENT_COLUMNS = ", ".join(EventRow.__struct_fields__)
 # Lists travel as JSON, since psycopg writes arrays in Python.
 _LOCK = f"""
@@ -54,6 +73,26 @@ _INSERT = f"""
     INSERT INTO monitor_event ({_EVENT_COLUMNS})
     SELECT {_EVENT_COLUMNS} FROM jsonb_populate_recordset(NULL::monitor_event, %s)
 """
+_ADD_FILES = f"""
+    INSERT INTO monitor_filechange AS old ({_FILE_COLUMNS})
+    SELECT {_FILE_COLUMNS} FROM jsonb_populate_recordset(NULL::monitor_filechange, %s)
+    ON CONFLICT (location, session_id) DO UPDATE SET
+        added = old.added + excluded.added, removed = old.removed + excluded.removed,
+        step = excluded.step, changed_at = excluded.changed_at
+    RETURNING path, location, changed_at
+"""
+# Of a session's row. It must hold whenever `peers` would find an overlap for these files.
+_MAY_OVERLAP = """EXISTS (
+    SELECT FROM own, LATERAL (
+        SELECT session_id, step FROM monitor_filechange
+        WHERE (path = own.path OR location = own.location)
+            AND changed_at > own.changed_at - interval '1 day'
+        OFFSET 0
+    ) theirs
+    JOIN monitor_session peer ON peer.id = theirs.session_id
+    WHERE peer.project_id = monitor_session.project_id AND peer.id <> monitor_session.id
+        AND peer.activity <> 'ended' AND theirs.step > peer.commit_step
+)"""
 
 
 def sessions_lock(project: Project, keys: list[str], origin: Origin) -> list[Session]:
@@ -86,12 +125,21 @@ def events_known(
     return own, {key for key, _, seq in found if not seq}
 
 
-def events_store(session: Session, events: list[EventRow], *, since: Sequence[Any]) -> bool:
+def events_store(
+    session: Session, events: list[EventRow], files: list[FileRow], *, since: Sequence[Any]
+) -> Stored:
     """Saves the events, and what they changed in the session since its snapshot.
 
-    Returns whether its outbox holds anything to send, which spares most hooks a look there.
+    What it returns spares most hooks a look at the outbox, and at other sessions.
     """
     update, params = SESSIONS.update(session, since)
-    both = f"WITH stored AS ({_INSERT}) {update} RETURNING {outbox.HAS_MAIL}"
-    [(has_mail,)] = rows.fetch(both, [rows.as_json(events), *params], is_large=True)
-    return bool(has_mail)
+    inserts, may_overlap = f"stored AS ({_INSERT})", "false"
+    if files:
+        inserts, params = f"{inserts}, own AS ({_ADD_FILES})", [rows.as_json(files), *params]
+        may_overlap = _MAY_OVERLAP if session.can_be_told else may_overlap
+    whole = f"WITH {inserts} {update} RETURNING {outbox.HAS_MAIL}, {may_overlap}"
+    return Stored(*rows.fetch(whole, [rows.as_json(events), *params], is_large=True)[0])
+
+
+def files_store(files: list[FileRow]) -> None:
+    rows.fetch(_ADD_FILES, [rows.as_json(files)], is_large=True)

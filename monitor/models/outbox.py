@@ -10,6 +10,7 @@ class Source(models.TextChoices):
 
     OPERATOR = "operator"
     REFLECTION = "reflection"
+    PEER = "peer"
     FACT = "fact"
     BUDGET = "budget"
     PROTOCOL = "protocol"

@@ -16,6 +16,7 @@ class Verdicts(models.Model):
     by_operator = models.CharField(max_length=10, choices=Outcome, blank=True)
     by_report = models.CharField(max_length=10, choices=Outcome, blank=True)
     by_host = models.CharField(max_length=10, choices=Outcome, blank=True)
+    by_git = models.CharField(max_length=10, choices=Outcome, blank=True)  # Merged or reverted.
     reported_at = models.DateTimeField(default=timezone.now)
     reported_step = models.PositiveIntegerField(default=0)
 
@@ -24,4 +25,8 @@ class Verdicts(models.Model):
 
     @property
     def in_force(self) -> str:
+        return self.stated or self.by_git
+
+    @property
+    def stated(self) -> str:
         return self.by_operator or self.by_report or self.by_host

@@ -68,6 +68,16 @@ class Session(Oversight):
     trouble = models.TextField(blank=True)  # The evidence for a stuck or degraded state.
     rank = models.SmallIntegerField(default=0)  # Lower is more in need of a person.
 
+    lines_added = models.BigIntegerField(default=0)
+    lines_removed = models.BigIntegerField(default=0)
+    edit_step = models.PositiveIntegerField(default=0)  # The latest that edited code.
+    commit_step = models.PositiveIntegerField(default=0)
+    checks = models.JSONField(default=list)  # The latest run of each: command, step, passed.
+    needs_recount = models.BooleanField(default=False)  # Its totals predate some of these.
+
+    context = models.BigIntegerField(null=True)  # The tokens that its latest reply read.
+    peak_context = models.BigIntegerField(null=True)
+    cached_until = models.DateTimeField(null=True)  # When the provider forgets that context.
     input_tokens = models.BigIntegerField(null=True)
     output_tokens = models.BigIntegerField(null=True)
     cache_read_tokens = models.BigIntegerField(null=True)
@@ -102,6 +112,9 @@ class Session(Oversight):
         ]
         indexes = [
             models.Index(fields=["rank", "-id"], name="session_worst_first"),
+            models.Index(
+                fields=["id"], condition=models.Q(needs_recount=True), name="session_to_recount"
+            ),
             models.Index(fields=["activity"], name="session_activity"),
             models.Index(
                 fields=["project", "parent_key"],

@@ -95,7 +95,8 @@ class Revision:
         events = list(session.events.order_by("seq").values_list("data", flat=True))
         self.taken_back.update(event["id"] for event in events)
         self.emptied[session.pk] = session.state
-        for derived in (session.events, session.injections, session.spends):
+        work = (session.files, session.commits, session.pull_requests)
+        for derived in (session.events, session.injections, session.spends, *work):
             derived.all().delete()
         Session(**{name: getattr(session, name) for name in _NOT_FROM_EVENTS}).save()
         return events

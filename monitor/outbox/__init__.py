@@ -23,6 +23,7 @@ _BY_DETECTORS = (Source.REFLECTION, Source.SKILL)
 LIFETIMES = {
     Source.OPERATOR: timedelta(hours=24),
     Source.REFLECTION: timedelta(minutes=15),
+    Source.PEER: timedelta(minutes=15),
     Source.FACT: timedelta(hours=24),
     Source.BUDGET: timedelta(hours=1),
     Source.PROTOCOL: timedelta(hours=24),

@@ -28,6 +28,7 @@ _TOTALS = f"""{_FAMILIES}
     SELECT head, count(*) - 1,
         sum({TOKENS})::bigint,
         sum(cost), sum(unpriced_tokens)::bigint,
+        sum(lines_added)::bigint, sum(lines_removed)::bigint,
         min(health) FILTER (WHERE member.id <> head),
         count(*) FILTER (
             WHERE member.id <> head AND state IN ('stuck', 'degraded') AND activity <> 'ended'
@@ -67,12 +68,14 @@ class Person(Func):
 
 @dataclass(frozen=True)
 class Totals:
-    """Tokens and cost include the session's own. The rest is about its subagents alone."""
+    """Tokens, cost and lines include the session's own. The rest is about its subagents alone."""
 
     subagents: int
     tokens: int | None
     cost: float | None
     unpriced_tokens: int
+    lines_added: int
+    lines_removed: int
     lowest_health: float | None
     in_trouble: int
 
@@ -90,6 +93,12 @@ def totals(sessions: Iterable[Session]) -> dict[int, Totals]:
 
 def totals_of(session: Session) -> Totals:
     return totals([session])[session.pk]
+
+
+def member_ids(root: Session) -> list[int]:
+    with connection.cursor() as cursor:
+        cursor.execute(f"{_FAMILIES} SELECT id FROM family", [[root.pk]])  # noqa: S608
+        return [pk for (pk,) in cursor.fetchall()]
 
 
 def ancestors(session: Session) -> Iterator[Session]:

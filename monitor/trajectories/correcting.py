@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from monitor.cleaning import parse_event
-from monitor.costs.spend import Spending
-from monitor.engine.events import Usage
-from monitor.engine.ledger import Ledger, Tokens
+from monitor.engine.ledger import Tokens
+from monitor.ingest.recounting import session_recount
 from monitor.ingest.store import events_known
 from monitor.models import Event, Session
 
@@ -37,15 +35,4 @@ def spend_correct(session: Session, logged: Sequence[dict[str, Any]]) -> None:
             changed.append(row)
     Event.objects.bulk_update(changed, ["data"], batch_size=500)
     if changed or session.unpriced_tokens:
-        _book_again(session, stored)
-
-
-def _book_again(session: Session, stored: list[Event]) -> None:
-    session.spends.all().delete()
-    session.tokens, session.cost, session.unpriced_tokens = Tokens(), None, 0
-    ledger, spending = Ledger(), Spending(session)
-    for row in stored:
-        usage = parse_event(row.data)
-        if isinstance(usage, Usage) and (added := ledger.admit(usage)):
-            spending.add(usage, added, usage.time or session.last_event_at)
-    spending.save()
+        session_recount(session)

@@ -68,6 +68,7 @@ RULES = {
     f"GET /api/v1{SESSION}": READER_TOKENS,
     f"PATCH /api/v1{SESSION}": Rule(OPERATOR_TOKENS, {"mode": "shadow"}),
     f"GET /api/v1{SESSION}/trajectory": READER_TOKENS,
+    f"GET /api/v1{SESSION}/changes": READER_TOKENS,
     f"GET /api/v1{SESSION}/reflections": READER_TOKENS,
     f"GET /api/v1{SESSION}/injections": READER_TOKENS,
     f"POST /api/v1{SESSION}/messages": Rule(OPERATOR_TOKENS, {"text": "Stop."}),
