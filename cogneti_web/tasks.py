@@ -1,8 +1,10 @@
 import psycopg
 from django.db import connection
 
+from cogneti_web.merging import commits_judge
 from cogneti_web.stack import database
 from monitor.lib.background import periodic
+from monitor.models import Project
 
 PULSE_SECONDS = 5
 
@@ -11,6 +13,12 @@ PULSE_SECONDS = 5
 def pulse() -> None:
     with connection.cursor() as cursor:
         cursor.execute("NOTIFY cogneti_pulse")
+
+
+@periodic(seconds=20)
+def judge_commits() -> None:
+    for project in Project.objects.exclude(repo=""):
+        commits_judge(project=project, seconds=10)
 
 
 def periodic_tasks_run() -> bool:

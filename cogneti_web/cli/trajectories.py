@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from cogneti_web.cli.common import ProjectName, open_project, session_named
+from cogneti_web.cli.common import ProjectName, database, open_project, session_named
 from cogneti_web.cli.log_files import LogFiles
+from monitor.cleaning.values import storable
 from monitor.engine import PROFILES
 from monitor.engine.text import one_line
 from monitor.lib.errors import CognetiError
@@ -45,21 +46,23 @@ def replay(
 
 @app.command("import")
 def import_files(
-    files: Files = None, project: ProjectName = "default", discover: Discover = False
+    files: Files = None,
+    project: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME", help="By default `default`, or with --discover, by repository."
+        ),
+    ] = "",
+    discover: Discover = False,
+    user: Annotated[str, typer.Option(metavar="NAME", help="Whose sessions these are.")] = "",
 ) -> None:
     """Store log files as sessions. Importing a file again adds only what is new in it."""
     logs = LogFiles(files or [], discover=discover)
-    with open_project(project) as target:
-        from monitor.trajectories.importing import ImportTotals, events_import
+    with database():
+        from cogneti_web.cli.importing import import_logs
 
-        totals = ImportTotals()
-        for events in logs.read("Importing"):
-            events_import(project=target, events=events, totals=totals)
-    if logs.has_events:
-        print(
-            f"Imported {counted(totals.accepted, 'event')} into "
-            f"{counted(len(totals.sessions), 'session')} of project {target.name}; "
-            f"{totals.duplicates:,} already stored."
+        import_logs(
+            logs, project_name=project, discover=discover, user=one_line(storable(user), 200)
         )
     logs.conclude()
 

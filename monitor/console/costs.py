@@ -1,11 +1,12 @@
-"""Tokens and cost by day, project, model and session."""
+"""Tokens and cost by day, and by whatever they were spent on."""
 
 from datetime import timedelta
 from typing import Any
 
 import plotly.graph_objects as go
 from django import forms
-from django.db.models import F, QuerySet
+from django.db.models import F, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
@@ -15,7 +16,7 @@ from monitor.console.guards import UserRequest, query_number, requires
 from monitor.console.plotting import figure, label, series_colour
 from monitor.costs.spend import SUMS
 from monitor.lib.paging import paginate
-from monitor.models import Role, Spend
+from monitor.models import PullRequest, Role, Spend
 from monitor.sessions import family
 
 PAGE_SIZE = 20
@@ -25,7 +26,25 @@ GROUPS = {
     "model": ["model"],
     "project": ["session__project__name"],
     "person": ["person"],
+    "branch": ["branch", "session__project__name"],
+    "pull-request": ["pull_request"],
     "session": ["session__title", "session__key", "session"],
+}
+
+_OPENED = PullRequest.objects.order_by("-pk").values("url")
+_ANNOTATIONS: dict[str, dict[str, Any]] = {
+    "person": {"person": family.Person("session")},
+    # The one for its branch, whichever session opened it, or else the one that it opened itself.
+    "pull-request": {
+        "pull_request": Coalesce(
+            Subquery(
+                _OPENED.filter(
+                    session__project=OuterRef("session__project"), branch=OuterRef("branch")
+                ).exclude(branch__in=["", "main", "master"])[:1]
+            ),
+            Subquery(_OPENED.filter(session=OuterRef("session"))[:1]),
+        )
+    },
 }
 
 
@@ -45,7 +64,9 @@ class CostFilter(SearchForm):
     by = forms.ChoiceField(
         label="Grouping",
         required=False,
-        choices=[(name if name != "model" else "", f"By {name}") for name in GROUPS],
+        choices=[
+            (name if name != "model" else "", f"By {name.replace('-', ' ')}") for name in GROUPS
+        ],
     )
 
 
@@ -56,11 +77,11 @@ def costs(request: UserRequest) -> HttpResponse:
     since = timezone.now().date() - timedelta(days=form.cleaned_data.get("days") or 30)
     spends = Spend.objects.filter(session__project__in=projects, day__gt=since)
     by = form.cleaned_data.get("by") or "model"
-    named = spends.annotate(person=family.Person("session")) if by == "person" else spends
+    named = spends.annotate(**_ANNOTATIONS.get(by, {}))
     page = paginate(_grouped(named, *GROUPS[by]), query_number(request, "page"), PAGE_SIZE)
     context = {
         "form": form,
-        "by": by,
+        "by": by.replace("-", " "),
         "total": spends.aggregate(**SUMS),
         "page": page,
         "rows": [(row[GROUPS[by][0]] or row.get("session__key"), row) for row in page.items],

@@ -4,7 +4,8 @@ from datetime import timedelta
 from typing import Any
 
 from django import forms
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Value
+from django.db.models.functions import NullIf
 from django.http import QueryDict
 from django.utils import timezone
 
@@ -21,6 +22,11 @@ SORTS: dict[str, tuple[str, Any]] = {
     "health": ("Lowest health", "health"),
     "tokens": ("Most tokens", family.Total("pk", columns=family.TOKENS).desc(nulls_last=True)),
     "cost": ("Highest cost", family.Total("pk", columns="cost").desc(nulls_last=True)),
+    "turns": ("Most turns", "-turns"),
+    "interventions": ("Most interventions", (F("interrupts") + F("rejections")).desc()),
+    "context": ("Largest context", F("peak_context").desc(nulls_last=True)),
+    "lines": ("Most lines changed", family.Total("pk", columns=family.LINES).desc()),
+    "outcome": ("By outcome", NullIf("outcome", Value("")).asc(nulls_last=True)),
     "state": ("By state", "state"),
     "project": ("By project", "project__name"),
     "user": ("By person", "user"),

@@ -10,7 +10,7 @@ from monitor.engine.reading import State
 from monitor.ingest import summary
 from monitor.lib.paging import paginate
 from monitor.models import Activity, Role, Session
-from monitor.sessions import family
+from monitor.sessions import changes, family
 
 PAGE_SIZE = 50
 
@@ -19,13 +19,13 @@ PAGE_SIZE = 50
 def fleet(request: UserRequest) -> HttpResponse:
     form = FleetFilter(request.GET, request.user.visible_projects())
     sessions = form.sessions().annotate(parent_title=Subquery(PARENT.values("title")))
-    sessions = sessions.select_related("project").defer("engine_state", "profile")
+    sessions = sessions.select_related("project", "verdicts").defer("engine_state", "profile")
     page = paginate(sessions, query_number(request, "page"), PAGE_SIZE)
-    totals = family.totals(page.items)
+    totals, met = family.totals(page.items), changes.meetings(page.items)
     context = {
         "form": form,
         "page": page,
-        "rows": [(session, totals[session.pk]) for session in page.items],
+        "rows": [(each, totals[each.pk], met.get(each.pk)) for each in page.items],
         "counts": _counts(form.chosen_projects()),
     }
     return render(request, "console/fleet.html", context)

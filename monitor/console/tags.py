@@ -6,6 +6,7 @@ from typing import Any
 
 from django import template
 from django.template import RequestContext
+from django.template.defaulttags import querystring
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
@@ -15,6 +16,8 @@ from monitor.cleaning.redaction import redact
 from monitor.costs.prices import dollars
 from monitor.engine.text import unframed
 from monitor.ingest.summary import SPARKLINE_STEPS
+from monitor.models import Session
+from monitor.sessions.changes import changes_of, meetings
 
 register = template.Library()
 register.filter(unframed)
@@ -91,6 +94,33 @@ def nav_link(
 def tab(context: RequestContext, url: str, text: str) -> SafeString:
     current = "page" if context.request.path == url else "false"
     return format_html('<a href="{}" aria-current="{}">{}</a>', url, current, text)
+
+
+@register.simple_tag(takes_context=True)
+def sorting(context: RequestContext, text: str, key: str, css: str = "") -> SafeString:
+    """A column's heading, which sorts by it."""
+    return format_html(
+        '<th scope="col" class="{}"><a href="{}" aria-current="{}">{}</a></th>',
+        css,
+        querystring(context, sort=key, page=None),
+        "true" if context.request.GET.get("sort") == key else "false",
+        text,
+    )
+
+
+@register.simple_tag
+def lines(added: int, removed: int) -> SafeString:
+    return format_html(
+        '<span class="lines"><ins>+{}</ins> <del>&minus;{}</del></span>',
+        f"{added:,}",
+        f"{removed:,}",
+    )
+
+
+@register.inclusion_tag("console/_changes.html")
+def changes_card(session: Session) -> dict[str, Any]:
+    met = meetings([session]).get(session.pk)
+    return {"session": session, "changes": changes_of(session), "met": met}
 
 
 @register.filter

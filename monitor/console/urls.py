@@ -1,6 +1,16 @@
 from django.urls import include, path
 
-from monitor.console import accounts, costs, fleet, logs, review, search, session, session_actions
+from monitor.console import (
+    accounts,
+    costs,
+    files,
+    fleet,
+    logs,
+    review,
+    search,
+    session,
+    session_actions,
+)
 from monitor.console.settings import engine, general, projects, targets, tokens, users
 
 session_pages = [
@@ -33,6 +43,7 @@ urlpatterns = [
     path("costs/", costs.costs, name="costs"),
     path("audit/", logs.audit_log, name="audit"),
     path("sessions/<int:session>/", include(session_pages)),
+    path("projects/<int:project>/file/", files.file_page, name="file"),
     path("projects/<int:project>/settings/", include(project_settings)),
     path("admin/projects/", projects.listing, name="admin-projects"),
     path("admin/projects/<int:project>/", projects.edit, name="admin-project"),

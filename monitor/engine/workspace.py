@@ -111,7 +111,7 @@ class Workspace(Struct, omit_defaults=True):
 
     def is_scratch(self, path: str) -> bool:
         """Temporary files, and the plans and notes that a host keeps in the home folder."""
-        if self.relative(path) not in (None, path):
+        if self.roots and self.relative(path) is not None:
             return False
         full = self.absolute(path)
         return full.startswith(_SCRATCH) or bool(_HOSTS_OWN.search(full))

@@ -1,5 +1,6 @@
 """Keeps a session's row in step with its events: who it is, what it is doing, how it is."""
 
+import re
 from datetime import datetime
 
 from monitor.engine import PROFILES, Reading
@@ -15,6 +16,7 @@ SPARKLINE_STEPS = 40
 _DETAILS = ("title", "host", "agent", "model", "user", "machine", "cwd", "branch", "commit")
 _DETAIL_LENGTH = 200
 _TITLE_LENGTH = 120
+_HEADING = re.compile(r"(?:.{1,40}:\s*\n)?#+ +(?:Plan: *)?(\S.{9,})")
 _MOST_AWAITED = 20
 _AT_REST = (Activity.IDLE, Activity.ERROR)
 _UNSCORED = 101
@@ -40,11 +42,18 @@ def describe(session: Session, event: ev.Event) -> None:
             if event.profile in PROFILES:
                 session.profile_name = event.profile
         case ev.Prompt() if not session.title and event.is_persons:
-            session.title = one_line(without_preamble(event.text), _TITLE_LENGTH)
+            session.title = _title(event.text)
         case ev.Usage() if not session.model:
             session.model = one_line(event.model, _DETAIL_LENGTH)
         case ev.SessionEnd() if event.outcome:
             outcome_from_host(session, event.outcome)
+
+
+def _title(prompt: str) -> str:
+    """Every approved plan opens with the same line, and then has a heading of its own."""
+    text = without_preamble(prompt)
+    heading = _HEADING.match(text)
+    return one_line(heading[1] if heading else text, _TITLE_LENGTH)
 
 
 def _adopt(session: Session, parent_key: str) -> None:

@@ -155,6 +155,14 @@ class Session(Oversight):
         return sum(self.tokens) if self.tokens else None
 
     @property
+    def interventions(self) -> int:
+        return self.interrupts + self.rejections
+
+    @property
+    def outcome_is_from_git(self) -> bool:
+        return bool(self.outcome) and hasattr(self, "verdicts") and not self.verdicts.stated
+
+    @property
     def in_trouble(self) -> bool:
         return self.state in (State.STUCK, State.DEGRADED)
 

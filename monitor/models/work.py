@@ -1,6 +1,7 @@
 """What sessions changed. Like their summaries, it outlasts the events that it came from."""
 
 from django.db import models
+from django.utils import timezone
 
 from monitor.models.sessions import Session
 
@@ -41,6 +42,7 @@ class Commit(models.Model):
     branch = models.TextField(blank=True)
     step = models.PositiveIntegerField()
     made_at = models.DateTimeField()
+    stored_at = models.DateTimeField(default=timezone.now)
     fate = models.CharField(max_length=10, choices=Fate, blank=True)
     judged_at = models.CharField(max_length=200, blank=True)  # The main branch's commits then.
 

@@ -35,7 +35,11 @@ def baselines_refresh(*, project: Project) -> None:
 
 def _baseline(project: Project, profile: str) -> Baseline:
     successes = project.sessions.filter(outcome="success", profile_name=profile, steps__gt=0)
-    latest = successes.exclude(origin=Origin.DEMO).order_by("-pk")[:LATEST_SESSIONS]
+    # That a commit was merged says too little of a session to hold other agents to its length.
+    stated = successes.exclude(
+        verdicts__by_operator="", verdicts__by_report="", verdicts__by_host=""
+    )
+    latest = stated.exclude(origin=Origin.DEMO).order_by("-pk")[:LATEST_SESSIONS]
     rows = list(latest.values_list("steps", _TOKENS))
     efforts = {
         "usual_steps": [steps for steps, _ in rows],

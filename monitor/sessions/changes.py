@@ -31,6 +31,14 @@ class Changes:
     pull_requests: list[str]
     checks: list[Check]  # The session's own, latest first.
 
+    @property
+    def added(self) -> int:
+        return sum(file.added for file in self.files)
+
+    @property
+    def removed(self) -> int:
+        return sum(file.removed for file in self.files)
+
 
 class Meeting(NamedTuple):
     other: Session

@@ -12,6 +12,7 @@ from monitor.models import Session
 
 MAX_DEPTH = 20
 TOKENS = "input_tokens + output_tokens + cache_read_tokens + cache_write_tokens"
+LINES = "lines_added + lines_removed"
 _FAMILIES = """
     WITH RECURSIVE family (head, id, project_id, key) AS (
         SELECT id, id, project_id, key FROM monitor_session own WHERE id = ANY(%s)

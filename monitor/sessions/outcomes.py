@@ -1,4 +1,4 @@
-"""How sessions turned out. An operator's mark outranks a report, which outranks `session_end`."""
+"""How sessions turned out, by the word of an operator, a report, the host or git, in that order."""
 
 from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
@@ -28,6 +28,14 @@ def outcome_from_host(session: Session, outcome: str) -> None:
         verdicts.by_host = outcome
         verdicts.save(update_fields=["by_host"])
     session.outcome = verdicts.in_force if verdicts else outcome
+
+
+@transaction.atomic
+def outcome_from_git(*, session: Session, outcome: str) -> None:
+    def note(verdicts: Verdicts) -> None:
+        verdicts.by_git = outcome
+
+    _change(session.project, [session.pk], note)
 
 
 @transaction.atomic

@@ -25,7 +25,8 @@ from monitor.trajectories.correcting import spend_correct
 class ImportTotals:
     accepted: int = 0
     duplicates: int = 0
-    sessions: set[int] = field(default_factory=set)
+    sessions: set[int] = field(default_factory=set)  # Those that gained events.
+    seen: set[str] = field(default_factory=set)  # The keys of all.
 
 
 def events_import(
@@ -33,17 +34,18 @@ def events_import(
 ) -> ImportTotals:
     """`events` are those of one file. Several files can add up in the same `totals`."""
     totals = totals or ImportTotals()
-    wanted = _without_overlap(project, _with_ids(events), totals)
+    wanted = _without_overlap(project, with_ids(events), totals)
     while batch := list(islice(wanted, limits.BATCH_EVENTS)):
         with transaction.atomic():
             ingested = events_ingest(project=project, events=batch, origin=Origin.IMPORT)
+        totals.seen |= {update.session.key for update in ingested.updates}
         totals.accepted += ingested.accepted
         totals.duplicates += ingested.duplicates
         totals.sessions |= {update.session.pk for update in ingested.updates if update.scored}
     return totals
 
 
-def _with_ids(events: Iterable[CleanEvent]) -> Iterator[CleanEvent]:
+def with_ids(events: Iterable[CleanEvent]) -> Iterator[CleanEvent]:
     """Name an event by its content and turn, so that a second import finds it stored."""
     turns: Counter[str] = Counter()
     openings: dict[str, str] = {}
@@ -77,6 +79,7 @@ def _without_overlap(
             yield from run
             continue
         logged = list(run)
+        totals.seen.add(session)
         rows = Event.objects.filter(session__project=project, session__key=session)
         stored = list(rows.order_by("seq").values_list("data", flat=True))
         wanted = overlap.new_event_ids([clean.data for clean in logged], stored)

@@ -19,6 +19,7 @@ _BOOKKEEPING = frozenset(
     "progress queue-operation rate_limit_event relocated result stream_event summary tag "
     "tool_progress tool_use_summary tools-used worktree-state".split()
 )
+_TITLES = ("custom-title", "ai-title", "summary")  # Best first.
 _COMMAND = re.compile(r"<command-(?:name|args)>([^<]+)")
 
 
@@ -28,7 +29,8 @@ class ClaudeCode(Reader):
 
     def __init__(self, skipped: Callable[[str], None]) -> None:
         super().__init__(skipped)
-        self._seen: set[str] = set()
+        self._seen: dict[str, str] = {}  # The session of each line.
+        self._titles: list[tuple[str, str, str, str]] = []
         self._sidechains: dict[str, str] = {}
         self._began: dict[str, str] = {}  # When each reply did.
         self._scheduled: set[str] = set()
@@ -46,9 +48,8 @@ class ClaudeCode(Reader):
 
     def read(self, record: Record) -> None:
         kind = record.keyword("type")
-        if title := record.text("customTitle", "aiTitle"):
-            self._enter_session(record)
-            self.describe(title=title)
+        if kind in _TITLES and (title := record.text("customTitle", "aiTitle", "summary")):
+            self._titles.append((kind, record.text("leafUuid"), record.text("sessionId"), title))
         # What a person types while the agent works is attached to its next request.
         if kind in _TURNS or record.keyword("attachment.type") == "queued_command":
             self._read_turn(record, kind)
@@ -65,13 +66,18 @@ class ClaudeCode(Reader):
         for session in list(self._answered):
             self.session = session
             self._end_answered_turn()
+        latest_first = reversed(self._titles)
+        for _, line, session, title in sorted(latest_first, key=lambda t: _TITLES.index(t[0])):
+            # A summary names the line that it leads up to, which is often in another file.
+            self.session = self._seen.get(line, "") if line else session
+            self.describe(title=title)
 
     def _read_turn(self, record: Record, kind: str) -> None:
         line = record.text("uuid")
         if line and line in self._seen:  # Resuming a session can write its history again.
             return
-        self._seen.add(line)
         self._enter_session(record)
+        self._seen[line] = self.session
         if self._is_copy(record):
             return
         results = _blocks(record, "tool_result")

@@ -28,6 +28,11 @@ def discover() -> dict[str, list[Path]]:
     return {host: files for host, files in found.items() if files}
 
 
+def codex_titles() -> Path:
+    """Codex keeps the names of its threads apart from their logs."""
+    return _folder("CODEX_HOME", ".codex") / "session_index.jsonl"
+
+
 def _folder(variable: str, default: str | Path) -> Path:
     return Path(os.environ.get(variable) or Path.home() / default).expanduser()
 

@@ -46,6 +46,7 @@ class ClaudeCode(Adapter):
         b'"isMeta"',
         b'"queued_command"',
         b'"cost-state"',
+        b'-title"',
         claude_records.INTERRUPTED.encode(),
     )
     _cost: Any = None
@@ -168,6 +169,12 @@ class ClaudeCode(Adapter):
             self._end_task(claude_records.task_notified(text_of(record["attachment"]["prompt"])))
         elif record["type"] == "user":
             self._read_user(record)
+        elif record["type"] in ("ai-title", "custom-title"):
+            self.notes.is_named |= "customTitle" in record
+            title = record.get("customTitle" if self.notes.is_named else "aiTitle")
+            if title and title != self.notes.start.get("title"):
+                self.notes.start = self.notes.start | {"title": title}
+                self.emit("session_start", title=title)
 
     def _read_reply(self, record: dict[str, Any]) -> None:
         message = record["message"]

@@ -46,6 +46,7 @@ class Notes:
         self.scheduled: list[str] = []  # The same for those that the agent has scheduled.
         self.interrupted = False  # An interrupt was sent before the transcript had it.
         self.interrupt_read = False  # The other way round.
+        self.is_named = False  # A person has given it its title.
         self.is_fork = False
         self.in_copy = False  # A fork's transcript has yet to show a reply of its own.
         self.told: list[int] = []

@@ -35,6 +35,7 @@ RULES = {
     "GET /search/": Rule(VIEWERS, query=f"q={MARK[:-1]}"),
     "GET /alerts/": VIEWERS,
     "GET /costs/": VIEWERS,
+    "GET /projects/{project}/file/": VIEWERS,
     "GET /audit/": OPERATORS,
     f"GET {SESSION}/": VIEWERS,
     f"GET {SESSION}/trajectory.jsonl": VIEWERS,

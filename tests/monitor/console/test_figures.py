@@ -9,7 +9,7 @@ from django.utils import timezone
 from monitor.accounts.access import user_create
 from monitor.models import AuditEntry, Origin, Session, Spend
 from monitor.oversight.settings import project_update
-from tests.support.events import END, LOOP, STOP, healthy, prompt, shell, start, usage
+from tests.support.events import END, LOOP, STOP, edit, healthy, prompt, shell, start, usage
 
 MODEL = "claude-sonnet-4-5"
 
@@ -20,7 +20,7 @@ def signed_in(client, admin):
 
 
 def fleet(client, **query):
-    return [session.key for session, _ in client.get("/", query).context["rows"]]
+    return [session.key for session, *_ in client.get("/", query).context["rows"]]
 
 
 def test_a_stuck_session_stays_on_top_when_its_turn_ends(client, agent):
@@ -114,3 +114,41 @@ def test_an_unknown_figure_is_not_compared():
     unknown = {"caught": None, "false_alarms": None, "tokens_saved_at_most": None}
     context = {"figures": unknown, "before": unknown, "applied": True}
     assert "before" not in render_to_string("calibration/_figures.html", context)
+
+
+@pytest.mark.parametrize(
+    ("sort", "event"),
+    [
+        ("turns", {"type": "stop"}),
+        ("interventions", {"type": "interrupt"}),
+        ("context", usage(9000)),
+        ("lines", edit("cart.py", "a", "b")),
+        ("outcome", {"type": "session_end", "outcome": "failure"}),
+    ],
+)
+def test_the_fleet_sorts_by_what_tells_sessions_apart(client, agent, sort, event):
+    for session in ("early", "marked", "late"):
+        agent.send(prompt("Mend it"), *[event] * (session == "marked"), session=session)
+    assert fleet(client, sort=sort)[0] == "marked"
+
+
+def test_cost_goes_to_the_branch_it_was_spent_on_and_to_that_branchs_pull_request(client, agent):
+    url = "https://github.com/acme/shop/pull/7"
+    agent.send(start(branch="main"), usage(1), start(branch="fix"), usage(10), session="writer")
+    agent.send(start(branch="fix"), usage(100), shell("gh pr create", url), session="opener")
+
+    def tokens(by):
+        return {
+            name: row["tokens"] for name, row in client.get("/costs/", {"by": by}).context["rows"]
+        }
+
+    assert tokens("branch") == {"main": 1, "fix": 110}
+    assert tokens("pull-request") == {None: 1, url: 110}
+
+
+def test_a_files_page_lists_the_sessions_that_changed_it_in_any_checkout(client, agent, project):
+    for session, path in (("a", "<b>.py"), ("b", "<b>.py"), ("c", "tax.py")):
+        agent.send(start(cwd=f"/src/{session}"), edit(path, "1", "2"), session=session)
+    page = client.get(f"/projects/{project.pk}/file/", {"path": "<b>.py"})
+    assert [each.session.key for each in page.context["page"].items] == ["b", "a"]
+    assert "<b>.py" not in page.text

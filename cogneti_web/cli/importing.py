@@ -1,0 +1,40 @@
+"""What `cogneti import` does once it has a database: store, learn, and say what was found."""
+
+from collections import defaultdict
+from itertools import groupby
+
+from cogneti_web.cli.log_files import LogFiles
+from cogneti_web.merging import commits_judge
+from monitor.accounts.projects import DEFAULT_PROJECT, project_named
+from monitor.hosts.logs import discovery
+from monitor.lib.wording import counted
+from monitor.models import Project
+from monitor.trajectories import naming
+from monitor.trajectories.importing import ImportTotals, events_import, with_ids
+from monitor.trajectories.sorting import Sorter
+
+_GIT_SECONDS = 20
+
+
+def import_logs(logs: LogFiles, *, project_name: str, discover: bool, user: str) -> None:
+    named = project_named(project_name or DEFAULT_PROJECT) if project_name or not discover else None
+    sorter = Sorter(only=named) if discover and (named is None or named.repo) else None
+    totals: defaultdict[Project, ImportTotals] = defaultdict(ImportTotals)
+    for events in logs.read("Importing"):
+        runs = groupby(with_ids(events), lambda c: sorter.project_of(c.event) if sorter else named)
+        for project, run in runs:
+            if project:
+                events_import(project=project, events=run, totals=totals[project])
+    for project, total in totals.items():
+        sessions = project.sessions.filter(key__in=total.seen)
+        naming.owners_assign(sessions=sessions, user=user)
+        if discover:
+            naming.titles_assign(sessions=sessions, index=discovery.codex_titles())
+        print(
+            f"Imported {counted(total.accepted, 'event')} into "
+            f"{counted(len(total.sessions), 'session')} of project {project}; "
+            f"{total.duplicates:,} already stored."
+        )
+        commits_judge(project=project, seconds=_GIT_SECONDS)
+    if sorter and sorter.passed_over:
+        print(f"Left out {counted(sorter.passed_over, 'session')} from outside its repository.")
