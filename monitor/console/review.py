@@ -7,8 +7,8 @@ from django.db.models import Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import render
 
+from monitor.console.entries import Entry, entry_of
 from monitor.console.guards import UserRequest, query_number, requires
-from monitor.console.timeline import Row, row_of
 from monitor.lib.paging import paginate
 from monitor.models import Event, Reflection, Role, Status, User
 
@@ -18,7 +18,7 @@ CALLS_SHOWN = 5
 
 class Case(NamedTuple):
     reflection: Reflection
-    calls: list[Row]
+    calls: list[Entry]
 
 
 def pending_for(user: User) -> QuerySet[Reflection]:
@@ -35,12 +35,12 @@ def review(request: UserRequest) -> HttpResponse:
     return render(request, "console/review.html", {"page": page, "cases": cases})
 
 
-def _latest_calls(reflections: list[Reflection]) -> defaultdict[int, list[Row]]:
+def _latest_calls(reflections: list[Reflection]) -> defaultdict[int, list[Entry]]:
     wanted = Q(pk__in=[])
     for reflection in reflections:
         wanted |= Q(session=reflection.session, step__gt=reflection.session.steps - CALLS_SHOWN)
-    calls: defaultdict[int, list[Row]] = defaultdict(list)
+    calls: defaultdict[int, list[Entry]] = defaultdict(list)
     folders = {each.session_id: each.session.cwd for each in reflections}
     for event in Event.objects.filter(wanted, type="tool_call").order_by("step"):
-        calls[event.session_id].append(row_of(event, folders[event.session_id]))
+        calls[event.session_id].append(entry_of(event, folders[event.session_id]))
     return calls

@@ -3,9 +3,9 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from monitor.cleaning import parse_event
+from monitor.console.entries import entry_of
 from monitor.console.filters import SearchForm
 from monitor.console.guards import UserRequest, query_number, requires
-from monitor.console.timeline import row_of
 from monitor.lib.paging import paginate
 from monitor.models import Event, Role, Session
 from monitor.sessions import search
@@ -28,7 +28,7 @@ def search_page(request: UserRequest) -> HttpResponse:
     events = events.select_related("session__project").order_by("-pk")
     page = paginate(events, query_number(request, "page"), PAGE_SIZE)
     hits = [
-        (event, row_of(event, event.session.cwd), _snippet(event, query)) for event in page.items
+        (event, entry_of(event, event.session.cwd), _snippet(event, query)) for event in page.items
     ]
     named = sessions.filter(search.sessions_named(query)).select_related("project").order_by("-pk")
     named = named.exclude(pk__in=[event.session_id for event in page.items])

@@ -1,11 +1,13 @@
-"""A session's health and axes over its steps."""
+"""A session over its steps: the strip above its conversation, and the full charts."""
 
+from bisect import bisect_right
+from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
-from django.db.models import Min
+from django.db.models import Min, Q
 
 from monitor.console.plotting import figure, label, series_colour
 from monitor.engine.reading import Axes, State
@@ -13,9 +15,53 @@ from monitor.models import Reflection, Session
 
 MAX_POINTS = 300
 MAX_MARKS = 60
+STRIP_COLUMNS = 80
+_CONTEXT_TOKENS = ("input_tokens", "cache_read_tokens", "cache_write_tokens")
 _LABELLED_SHARE = 0.09  # A narrower band has no room for its name.
 
 Readings = list[dict[str, Any]]
+
+
+@dataclass
+class Column:
+    """A run of steps in the strip, with the figures of its first."""
+
+    step: int
+    health: float
+    state: str
+    context: int = 0  # In tokens.
+    height: int = 0  # The context as a percentage of the strip's largest.
+    mark: str = ""  # The weightiest thing that happened in the run.
+
+
+def strip(session: Session) -> list[Column]:
+    steps = sorted({1 + session.steps * each // STRIP_COLUMNS for each in range(STRIP_COLUMNS)})
+    calls = session.events.filter(type="tool_call", step__in=steps).exclude(reading=None)
+    sampled = calls.order_by("step").values_list("step", "reading__health", "reading__state")
+    if not (columns := [Column(*figures) for figures in sampled]):
+        return []
+    starts = [column.step for column in columns]
+
+    def column_of(step: int) -> Column:
+        return columns[max(bisect_right(starts, step) - 1, 0)]
+
+    # A reply's usage is stored before its calls, so with the step before theirs.
+    stepping_in = Q(type="interrupt") | Q(type="approval", data__status="denied")
+    replies = Q(type="usage", step__in=[step - back for step in starts for back in (1, 2, 3)])
+    found = session.events.filter(replies | stepping_in).order_by("seq")
+    for step, kind, data in found.values_list("step", "type", "data"):
+        if kind != "usage":
+            column_of(step + 1).mark = "a person stepped in"
+        else:
+            size = sum(data.get(name, 0) for name in _CONTEXT_TOKENS)
+            columns[bisect_right(starts, step)].context = size
+    for step in session.reflections.values_list("step", flat=True):
+        column_of(step).mark = "reflection"
+    largest, known = max(column.context for column in columns), 0
+    for column in columns:
+        column.context = known = column.context or known
+        column.height = largest and round(100 * known / largest)
+    return columns
 
 
 def charts(session: Session, first: int, last: int) -> dict[str, Any]:

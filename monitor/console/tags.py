@@ -146,12 +146,13 @@ def ago(moment: datetime | None) -> str:
 
 
 @register.filter
-def clock(moment: datetime | None) -> str:
-    """A time of day, which the page shows in the reader's own zone."""
+def clock(moment: datetime | None, form: str = "") -> str:
+    """A time of day, or with "dated" its day too, which the page shows in the reader's own zone."""
     if moment is None:
         return ""
+    text = f"{moment:%d %b %Y, %H:%M}" if form else f"{moment:%X}"
     return format_html(
-        '<time datetime="{}" data-clock>{}</time>', moment.isoformat(), f"{moment:%X}"
+        '<time datetime="{}" data-clock="{}">{}</time>', moment.isoformat(), form, text
     )
 
 

@@ -15,6 +15,10 @@ from monitor.console.settings import engine, general, projects, targets, tokens,
 
 session_pages = [
     path("", session.session_page, name="session"),
+    path("charts/", session.charts_page, name="session-charts"),
+    path("stretch", session.stretch, name="session-stretch"),
+    path("calls/<int:seq>", session.call, name="session-call"),
+    path("find", session.find, name="session-find"),
     path("trajectory.jsonl", session.download, name="session-download"),
     path("messages/", session_actions.send_message, name="session-message"),
     path("messages/<int:message>/cancel/", session_actions.cancel_message, name="message-cancel"),

@@ -69,6 +69,7 @@ async function update() {
     const fresh = page.getElementById(region.id);
     if (fresh && region.isConnected && !fresh.isEqualNode(region)) swap(region, fresh);
   }
+  document.dispatchEvent(new Event("live:updated"));
   return true;
 }
 

@@ -12,7 +12,8 @@ function tick() {
       const [size, unit] = SPANS.find(([size]) => seconds >= size) ?? SPANS.at(-1);
       text = `${Math.floor(seconds / size)} ${unit}${time.dataset.elapsed}`;
     } else if ("clock" in time.dataset) {
-      text = moment.toLocaleTimeString([], { hourCycle: "h23" });
+      const form = time.dataset.clock ? { dateStyle: "medium", timeStyle: "short" } : { timeStyle: "medium" };
+      text = moment.toLocaleString([], { ...form, hourCycle: "h23" });
       delete time.dataset.clock;
     }
     if (text !== time.textContent) time.textContent = text;

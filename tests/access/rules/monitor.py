@@ -38,6 +38,10 @@ RULES = {
     "GET /projects/{project}/file/": VIEWERS,
     "GET /audit/": OPERATORS,
     f"GET {SESSION}/": VIEWERS,
+    f"GET {SESSION}/charts/": VIEWERS,
+    f"GET {SESSION}/stretch": VIEWERS,
+    f"GET {SESSION}/calls/{{seq}}": VIEWERS,
+    f"GET {SESSION}/find": Rule(VIEWERS, query="kind=prompt"),
     f"GET {SESSION}/trajectory.jsonl": VIEWERS,
     f"POST {SESSION}/messages/": OPERATORS,
     f"POST {SESSION}/reflections/{{reflection}}/false-alarm/": OPERATORS,
@@ -94,6 +98,7 @@ def populate(project, agent):
     return {
         "code": "expired",
         "session": session.pk,
+        "seq": session.event_count,
         "/api/v1/sessions/{session}": quote(MARKED, safe=""),
         "reflection": Reflection.objects.get().pk,
         "message": message_send(session=session, text=MARKED, actor="someone").pk,

@@ -43,7 +43,7 @@ def test_every_page_fits_a_phone_names_its_controls_and_shows_text_as_text(
 def test_markup_is_text_in_chart_labels(visit, viewer, project, agent):
     session = monitor.populate(project, agent)["session"]
     agent.send({"type": "usage", "input_tokens": 5, "output_tokens": 1, "model": "<b>m</b>"})
-    page = visit(viewer, f"/sessions/{session}/")
+    page = visit(viewer, f"/sessions/{session}/charts/")
     expect(page.get_by_role("heading", level=1)).to_have_text(MARKED)
     page.locator("#health-chart .point").hover(force=True)
     expect(page.locator("#health-chart .hovertext")).to_contain_text("‹img src=x")

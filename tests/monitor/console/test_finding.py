@@ -104,7 +104,7 @@ def test_search_finds_text_in_any_script(agent, browse, query, found):
 @pytest.mark.parametrize("junk", ["\x00", "-1", "9" * 40, "'; --", "٣", "1e9"])
 def test_a_mangled_address_still_gives_a_page(agent, browse, junk):
     agent.send(usage(5), *LOOP)
-    names = "q project user state since sort page from to step upto days by".split()
+    names = "q project user state since sort page from to step event days by".split()
     for path in ("/", "/search/", "/costs/", "/alerts/", Session.objects.get().get_absolute_url()):
         assert {browse(path, **{name: junk}).status_code for name in names} == {200}
 

@@ -13,22 +13,23 @@ def test_health_changes_and_a_reflection_appears_with_no_reload(visit, viewer, a
     agent.send(prompt("Ship the release"), *healthy(3))
     page = visit(viewer, fleet.get_by_role("link", name="Ship the release").get_attribute("href"))
     expect(page.locator("#health")).to_have_text("100")
+    charts = visit(viewer, page.locator("#to-charts").get_attribute("href"))
     for each in (fleet, page):
         each.evaluate("window.neverReloaded = true")
-    page.locator("#event-2 summary").click()
+    page.locator("[data-seq='2'] summary b").click()
 
     agent.send(*LOOP)
 
     expect(page.locator("#told")).to_contain_text("connection refused")
     expect(page.locator("#health")).not_to_have_text("100")
     expect(page.locator("#summary")).to_contain_text("Stuck")
-    expect(page.locator("#health-chart .point")).to_have_count(1)
-    assert page.evaluate(LAST_HEALTH) < 70
+    expect(charts.locator("#health-chart .point")).to_have_count(1)
+    assert charts.evaluate(LAST_HEALTH) < 70
     page.evaluate("document.getElementById('navigation').className = 'old'")
     live.changed(project.pk, "reviews")  # This refreshes the menu, and must leave the rest alone.
     expect(page.locator("#navigation.old")).to_have_count(0)
-    expect(page.locator(".timeline > li")).to_have_count(7)
-    expect(page.locator("#event-2 pre").first).to_be_visible()
+    expect(page.locator("#entries > [data-seq]")).to_have_count(7)
+    expect(page.locator("[data-seq='2'] pre").first).to_be_visible()
     expect(fleet.locator("tbody")).to_contain_text("Stuck")
     assert fleet.evaluate("window.neverReloaded")
     assert page.evaluate("window.neverReloaded")
@@ -50,9 +51,9 @@ def test_a_page_shows_a_lost_connection_and_catches_up_after_it(new_page, fresh_
         expect(page.get_by_role("alert")).to_be_hidden()
 
 
-def test_dragging_on_a_chart_zooms_both_and_moves_the_timeline(visit, viewer, agent, project):
+def test_dragging_on_a_chart_zooms_and_a_click_opens_the_step(visit, viewer, agent, project):
     agent.send(*healthy(400), FAILING)
-    page = visit(viewer, project.sessions.get().get_absolute_url())
+    page = visit(viewer, project.sessions.get().get_absolute_url() + "charts/")
     expect(page.locator("#chart-head")).to_contain_text("Sampled")
     box = page.locator("#health-chart .nsewdrag").bounding_box()
     page.mouse.move(box["x"] + box["width"] * 0.25, box["y"] + 60)
@@ -61,7 +62,13 @@ def test_dragging_on_a_chart_zooms_both_and_moves_the_timeline(visit, viewer, ag
     page.mouse.up()
 
     expect(page.locator("#chart-head")).to_contain_text("show all")
-    assert 195 < int(page.locator(".timeline .step").first.inner_text()) < 207
+    page.reload()
+    page.locator("#axes-chart .nsewdrag").hover()
+    expect(page.locator("#axes-chart .hoverlayer .legend")).to_be_visible()
+    page.mouse.down()
+    page.mouse.up()
+    expect(page.locator(".chosen")).to_be_visible()
+    assert 140 < int(page.locator(".chosen .step").inner_text()) < 160
 
 
 def test_only_unanswered_pings_count_as_a_lost_connection(visit, viewer):

@@ -3,11 +3,7 @@ import { refresh } from "./live.js";
 
 document.addEventListener("chart:ready", ({ target: chart }) => {
   chart.on("plotly_click", ({ points }) => {
-    const url = new URL(location);
-    url.searchParams.delete("upto");
-    url.searchParams.set("step", Math.round(points[0].x));
-    url.hash = "";
-    location.href = url;
+    location.href = `../?step=${Math.round(points[0].x)}`;
   });
   chart.on("plotly_relayout", (change) => {
     if (!Object.keys(change).some((key) => key.startsWith("xaxis.range"))) return;
@@ -19,5 +15,3 @@ document.addEventListener("chart:ready", ({ target: chart }) => {
     refresh();
   });
 });
-
-document.querySelector(".timeline .chosen summary")?.focus();
