@@ -25,5 +25,6 @@ class CognetiConfig(AppConfig):
         import_module("cogneti_web.celery")
         # These connect signal receivers and register kinds of proposal as they are imported.
         import_module("monitor.operations.reporting")
+        import_module("memory.facts.loaded")
         autodiscover_modules("retention")
         autodiscover_modules("proposals")

@@ -39,6 +39,8 @@ WRITTEN = {
     "facts.Fact": "section text details origin stored_claim findings note",
     "facts.Change": "reason evidence earlier_claim",
     "facts.CheckoutVerdict": "findings note",
+    "facts.InstructionFile": "text",
+    "facts.StaleLine": "text reason gone",
     "lens.Entry": "text domain source progress latest_evidence",
     "lens.Change": "text",
     "lens.Sighting": "example",

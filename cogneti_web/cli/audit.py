@@ -10,6 +10,7 @@ from monitor.lib.errors import CognetiError
 from monitor.lib.wording import counted
 
 app = typer.Typer()
+_FIELDS = ("file", "line", "text", "status", "reason")
 
 
 @app.command()
@@ -30,7 +31,8 @@ def audit(
         raise CognetiError("git did not answer in time") from error
     stale = [claim for claim in claims if claim.status == "stale"]
     if as_json:
-        print(json.dumps({"claims": [claim._asdict() for claim in claims]}))
+        rows = [{name: getattr(claim, name) for name in _FIELDS} for claim in claims]
+        print(json.dumps({"claims": rows}))
     elif not claims:
         print("Found no instructions to check, such as CLAUDE.md or AGENTS.md.")
     else:

@@ -1,6 +1,4 @@
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,7 +11,6 @@ from monitor.lib.files import read_bounded
 
 if TYPE_CHECKING:
     from memory.facts.transfer.report import Report
-    from monitor.models import Project
 
 MAX_FILE_BYTES = 128 << 20  # An export of as many facts as can be imported, with their history.
 
@@ -30,14 +27,16 @@ def import_facts(
 ) -> None:
     """Import facts, and print the stale ones.
 
-    With no files, it takes the repository's CLAUDE.md, AGENTS.md and MEMORY.md.
+    With no files, it reads the branch's instruction files now, as a running server does.
     """
-    with _fetched(project) as found:
+    with open_project(project) as found:
         from memory.changelog import Author
         from memory.facts.transfer.notes import notes_import
         from memory.facts.transfer.store import store_import
+        from memory.facts.verification.following import mirror_fetch
         from monitor.accounts.audit import COMMAND_LINE
 
+        mirror_fetch(found, wait=True)
         author = Author(COMMAND_LINE)
         if not files:
             _show(notes_import(project=found, files=None, author=author))
@@ -52,12 +51,15 @@ def import_facts(
 @app.command()
 def verify(project: ProjectName = "default") -> None:
     """Verify every fact on the project's branch, and print those that the code refutes."""
-    with _fetched(project) as found:
+    with open_project(project) as found:
         from memory.facts.models import Cause, FactSettings
-        from memory.facts.verification.following import repository_follow
+        from memory.facts.transfer.notes import facts_follow
 
-        repository_follow(found, wait=True, seconds=3600)
-        if error := FactSettings.of(found).error:
+        if not found.repo:
+            raise CognetiError("The project has no repository.")
+        facts_follow(found)
+        known = FactSettings.of(found)
+        if error := known.error or known.audit_error:
             raise CognetiError(error)
         for fact in found.facts.filter(cause=Cause.CODE).order_by("pk"):
             _print_stale(fact.origin or f"fact {fact.pk}", fact.text, fact.why_refuted)
@@ -70,15 +72,6 @@ def export(project: ProjectName = "default") -> None:
         from memory.facts.transfer import exporting
 
         sys.stdout.buffer.write(exporting.export(found) + b"\n")
-
-
-@contextmanager
-def _fetched(name: str) -> Iterator["Project"]:
-    with open_project(name) as project:
-        from memory.facts.verification.following import mirror_fetch
-
-        mirror_fetch(project, wait=True)
-        yield project
 
 
 def _show(report: "Report") -> None:

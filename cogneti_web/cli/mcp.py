@@ -20,6 +20,9 @@ def mcp(
     ] = Path(),
     url: Annotated[str, typer.Option(help="A Cogneti on another machine.")] = "",
     token: Annotated[str, typer.Option(envvar="COGNETI_TOKEN", help="A token of its.")] = "",
+    all_tools: Annotated[
+        bool, typer.Option("--all-tools", help="List every tool, and not only the core.")
+    ] = False,
 ) -> None:
     """Serve facts, lens, skills and rounds to an agent, as an MCP server on stdio."""
     from cogneti_web.mcp import stdio
@@ -33,9 +36,9 @@ def mcp(
             stdio.serve_nothing(folder)
             return
     if url:
-        stdio.serve(stdio.Relay(remote(url, token)), folder)
+        stdio.serve(stdio.Relay(remote(url, token)), folder, all_tools=all_tools)
         return
     with stdio.Local(project=project or "default", secret=token.strip(), folder=folder) as local:
         if not token:
             local.list()  # A mistyped project fails here, where a person sees it.
-        stdio.serve(local, folder)
+        stdio.serve(local, folder, all_tools=all_tools)

@@ -37,9 +37,11 @@ class _Offer:
         self.arguments = func_metadata(tool.function, [token_parameter], structured_output=False)
         schema = self.arguments.arg_model.model_json_schema(schema_generator=UntitledJsonSchema)
         del schema["title"]
+        description = inspect.getdoc(tool.function) or ""
+        self.summary = description.partition("\n\n")[0].replace("\n", " ")
         self.listing = types.Tool(
             name=tool.function.__name__,
-            description=inspect.getdoc(tool.function),
+            description=description,
             input_schema=schema,
             annotations=types.ToolAnnotations(read_only_hint=not tool.writes),
         )
@@ -52,25 +54,53 @@ OFFERS = {
 }
 
 
+def more_tools(token: Token, name: str = "", arguments: dict[str, Any] | None = None) -> object:
+    """Cogneti's other tools, for facts, lens, skills, artifacts, known errors and the protocol.
+
+    With nothing, it lists them. With a `name`, it describes one. With `arguments` too, it runs it.
+    """
+    if name:
+        return _offer_for(token, name).listing.model_dump(include={"description", "input_schema"})
+    others = (each for each in _offers_for(token) if not each.tool.core)
+    return "\n".join(f"{each.listing.name}: {each.summary}" for each in others)
+
+
+# A host lets its model call only what is listed, so this is the way to the rest.
+_MORE = _Offer(Tool(more_tools, writes=False, core=True))
+_MORE.listing.annotations = None  # What it runs may write.
+
+
+def _offers_for(token: Token) -> list[_Offer]:
+    return [offer for offer in OFFERS.values() if token.role in offer.tool.roles]
+
+
+def _offer_for(token: Token, name: str) -> _Offer:
+    if not (offer := _MORE if name == _MORE.listing.name else OFFERS.get(name)):
+        raise CognetiError(f"There is no tool named {name[:100]!a}.")
+    if token.role not in offer.tool.roles:
+        needed = " or ".join(offer.tool.roles)
+        raise CognetiError(f"This needs a token with the role {needed}, not {token.role}.")
+    return offer
+
+
 @dataclass
 class Catalog:
     find_token: Callable[[], Token]
 
-    def list(self) -> types.ListToolsResult:
+    def list(self, everything: bool = False) -> types.ListToolsResult:
         with borrowed_connection():
-            role = self.find_token().role
-        offers = [offer for offer in OFFERS.values() if role in offer.tool.roles]
-        return types.ListToolsResult(tools=[offer.listing for offer in offers])
+            offers = _offers_for(self.find_token())
+        listed = offers if everything else [*(each for each in offers if each.tool.core), _MORE]
+        return types.ListToolsResult(tools=[offer.listing for offer in listed])
 
     def call(self, params: types.CallToolRequestParams) -> types.CallToolResult:
-        if not (offer := OFFERS.get(params.name)):
-            raise CognetiError(f"There is no tool named {params.name[:100]!a}.")
         with borrowed_connection(), _faults_worded(params.name):
             token = self.find_token()
-            if token.role not in offer.tool.roles:
-                needed = " or ".join(offer.tool.roles)
-                raise CognetiError(f"This needs a token with the role {needed}, not {token.role}.")
+            offer = _offer_for(token, params.name)
             arguments = offer.arguments.validate_arguments(_storable(params.arguments or {}))
+            if offer is _MORE and arguments["name"] and arguments["arguments"] is not None:
+                offer = _offer_for(token, arguments["name"])
+                arguments = offer.arguments.validate_arguments(arguments["arguments"])
             if "commit" in arguments and not arguments["commit"]:
                 arguments["commit"] = _commit_of_folder(token, _storable(params.meta or {}))
             return _result(offer.tool.function(token, **arguments))

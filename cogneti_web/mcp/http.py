@@ -8,7 +8,7 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 
 from cogneti_web.mcp.catalog import Catalog, borrowed_connection
-from cogneti_web.mcp.server import build_server
+from cogneti_web.mcp.server import Context, build_server
 from monitor.accounts.access import token_admit
 from monitor.accounts.throttle import ThrottledError
 from monitor.lib import limits
@@ -16,7 +16,10 @@ from monitor.lib.errors import CognetiError
 from monitor.models import Token
 
 manager = StreamableHTTPSessionManager(
-    build_server(lambda context: Catalog(lambda: getattr(context.request, "auth"))),  # noqa: B009
+    build_server(
+        lambda context: Catalog(lambda: _request(context).auth),
+        lambda context: _request(context).query_params.get("tools") == "all",
+    ),
     json_response=True,
     stateless=True,
     max_request_body_size=limits.BODY_BYTES,
@@ -37,6 +40,10 @@ async def application(scope: Any, receive: Any, send: Any) -> None:
     else:
         refusal = JSONResponse({"detail": "Unauthorized"}, 401, {"WWW-Authenticate": "Bearer"})
         await refusal(scope, receive, send)
+
+
+def _request(context: Context) -> Any:
+    return context.request
 
 
 def _bearer(headers: Headers) -> Token | None:

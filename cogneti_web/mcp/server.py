@@ -14,7 +14,7 @@ from monitor.lib.errors import CognetiError
 COMMIT, ROOT_COMMIT = "cogneti/commit", "cogneti/root-commit"
 PUSHED_COMMIT = "cogneti/pushed-commit"
 INSTRUCTIONS = (
-    "Cogneti is this project's shared memory. Load or search its facts before you rely on an "
+    "Cogneti is this project's shared memory. Search its facts before you rely on an "
     "assumption about the code, add what you learn, and retract what you find to be false. "
     "Only a fact marked VERIFIED was checked against the code."
 )
@@ -25,17 +25,19 @@ Context = ServerRequestContext[Any, Any]
 class Tools(Protocol):
     """The tools of one caller. Both methods block."""
 
-    def list(self) -> types.ListToolsResult: ...
+    def list(self, everything: bool = False) -> types.ListToolsResult: ...
 
     def call(self, params: types.CallToolRequestParams) -> types.CallToolResult: ...
 
 
 def build_server(
-    tools_for: Callable[[Context], Tools], instructions: str | None = INSTRUCTIONS
+    tools_for: Callable[[Context], Tools],
+    lists_all: Callable[[Context], bool] = lambda _: False,
+    instructions: str | None = INSTRUCTIONS,
 ) -> Server[Any]:
     async def list_tools(context: Context, _: object) -> types.ListToolsResult:
         try:
-            return await to_thread.run_sync(tools_for(context).list)
+            return await to_thread.run_sync(tools_for(context).list, lists_all(context))
         except CognetiError as error:
             raise MCPError(types.INTERNAL_ERROR, str(error)) from error
 

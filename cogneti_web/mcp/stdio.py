@@ -31,9 +31,9 @@ _ALIVE_SECONDS = 2
 _CALL_SECONDS = 120
 
 
-def serve(tools: Tools, folder: Path) -> None:
+def serve(tools: Tools, folder: Path, *, all_tools: bool) -> None:
     located = _Located(tools, folder)
-    _run(build_server(lambda _: located))
+    _run(build_server(lambda _: located, lambda _: all_tools))
 
 
 def serve_nothing(folder: Path) -> None:
@@ -55,18 +55,19 @@ class Relay:
 
     client: ApiClient
 
-    def list(self) -> types.ListToolsResult:
+    def list(self, everything: bool = False) -> types.ListToolsResult:
         # A server that is busy, or loads its tools for the first time, is worth the longer wait.
         self.client.send("GET", "/healthz", seconds=_ALIVE_SECONDS)
-        return types.ListToolsResult.model_validate(self._ask("tools/list", {}, _LIST_SECONDS))
+        listing = self._ask("tools/list", {}, _LIST_SECONDS, "?tools=all" * everything)
+        return types.ListToolsResult.model_validate(listing)
 
     def call(self, params: types.CallToolRequestParams) -> types.CallToolResult:
         sent = {"name": params.name, "arguments": params.arguments or {}, "_meta": params.meta}
         return types.CallToolResult.model_validate(self._ask("tools/call", sent, _CALL_SECONDS))
 
-    def _ask(self, method: str, params: dict[str, Any], seconds: int) -> Any:
+    def _ask(self, method: str, params: dict[str, Any], seconds: int, query: str = "") -> Any:
         body = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
-        return self.client.ask("/mcp", itemgetter("result"), body, seconds)
+        return self.client.ask(f"/mcp{query}", itemgetter("result"), body, seconds)
 
 
 class Local(ExitStack):
@@ -81,8 +82,8 @@ class Local(ExitStack):
         self._opening = threading.Lock()
         self._catalog: Tools | None = None
 
-    def list(self) -> types.ListToolsResult:
-        return self._ask(lambda tools: tools.list())
+    def list(self, everything: bool = False) -> types.ListToolsResult:
+        return self._ask(lambda tools: tools.list(everything))
 
     def call(self, params: types.CallToolRequestParams) -> types.CallToolResult:
         return self._ask(lambda tools: tools.call(params))
@@ -122,7 +123,7 @@ class Local(ExitStack):
 class _Unconnected:
     folder: Path
 
-    def list(self) -> types.ListToolsResult:
+    def list(self, everything: bool = False) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[])
 
     def call(self, params: types.CallToolRequestParams) -> types.CallToolResult:
@@ -136,8 +137,8 @@ class _Located:
     tools: Tools
     folder: Path
 
-    def list(self) -> types.ListToolsResult:
-        return self.tools.list()
+    def list(self, everything: bool = False) -> types.ListToolsResult:
+        return self.tools.list(everything)
 
     def call(self, params: types.CallToolRequestParams) -> types.CallToolResult:
         meta: dict[str, Any] = {}

@@ -1,8 +1,11 @@
 from django.utils import timezone
 
+from memory.facts import failing
 from memory.facts.history import recall
+from memory.facts.models import FactSettings
 from memory.facts.reading.briefing import briefing_send
 from memory.facts.reading.presenting import ids_in
+from memory.facts.warning import stale_lines_send
 from monitor.engine import events as ev
 from monitor.ingest import SessionUpdate
 from monitor.ingest.handlers import Handler
@@ -17,12 +20,12 @@ def _is_starting(update: SessionUpdate) -> bool:
 
 def _brief(update: SessionUpdate) -> None:
     session = update.session
-    if not session.project.facts.exists():
-        return
-    if update.is_first:
+    if update.is_first and session.project.facts.exists():
         recall.corrections_send(session.project, session.key)
-    task = " ".join(update.prompts) or session.title
-    briefing_send(session, task, only_relevant=not update.is_first)
+    if FactSettings.of(session.project).briefs:
+        if not session.parent_key:
+            stale_lines_send(session)
+        briefing_send(session, " ".join(update.prompts) or session.title)
 
 
 def _shown(update: SessionUpdate) -> set[int]:
@@ -45,4 +48,5 @@ def _note_reads(update: SessionUpdate) -> None:
 HANDLERS = [
     Handler(lambda update: bool(_shown(update)), _note_reads),
     Handler(_is_starting, _brief),
+    Handler(lambda update: bool(failing.tests_failing(update)), failing.failures_known_send),
 ]

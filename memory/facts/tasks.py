@@ -1,13 +1,14 @@
 import shutil
 
 from celery import shared_task
-from django.db.models import Exists, OuterRef
+from django.db.models import Q
 
 from memory.facts.checking.git import is_url
 from memory.facts.history import recall
-from memory.facts.models import Fact
+from memory.facts.models import InstructionFile
 from memory.facts.repository import Repository, data_folder
 from memory.facts.repository.index import outlines_prune
+from memory.facts.transfer.notes import instructions_follow
 from memory.facts.verification import following, verifying
 from monitor.lib.background import enqueue, periodic
 from monitor.models import Project
@@ -16,7 +17,9 @@ from monitor.models import Project
 @shared_task
 def follow(project_id: int) -> None:
     for project in Project.objects.filter(pk=project_id):
-        following.repository_follow(project)
+        if project.repo:
+            following.repository_follow(project)
+        instructions_follow(project)
 
 
 @shared_task
@@ -28,8 +31,8 @@ def fetch(project_id: int) -> None:
 
 @periodic(seconds=3)
 def follow_all() -> None:
-    with_facts = Project.objects.filter(Exists(Fact.objects.filter(project=OuterRef("pk"))))
-    for project_id in with_facts.exclude(repo="").values_list("pk", flat=True):
+    unlinked = Q(pk__in=InstructionFile.objects.values("project"))
+    for project_id in Project.objects.filter(~Q(repo="") | unlinked).values_list("pk", flat=True):
         enqueue(follow, project_id)
 
 

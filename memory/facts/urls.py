@@ -1,12 +1,14 @@
 from django.urls import path
 
-from memory.facts.console import actions, detail, oversight, overview, transfer
+from memory.facts.console import actions, detail, instructions, oversight, overview, transfer
 
 app_name = "facts"
 urlpatterns = [
     path("", overview.index, name="index"),
     path("new/", actions.add, name="add"),
     path("retract/", actions.retract_chosen, name="retract-chosen"),
+    path("instructions/", instructions.index, name="instructions"),
+    path("instructions.patch", instructions.patch, name="patch"),
     path("review/", oversight.review, name="review"),
     path("writers/", oversight.writers, name="writers"),
     path("writers/<int:token>/undo/", oversight.undo, name="undo"),

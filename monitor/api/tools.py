@@ -12,6 +12,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 class Tool(NamedTuple):
     function: Callable[..., Any]
     writes: bool
+    core: bool  # Listed to every session, which pays for it in context.
 
     @property
     def roles(self) -> tuple[TokenRole, ...]:
@@ -22,14 +23,14 @@ class Tool(NamedTuple):
 class Toolbox:
     tools: list[Tool] = field(default_factory=list)
 
-    def tool(self, *, writes: bool) -> Callable[[Function], Function]:
+    def tool(self, *, writes: bool, core: bool = False) -> Callable[[Function], Function]:
         """Offers a synchronous function whose first argument is the caller's `Token`.
 
         The agent sees its name, docstring and other arguments, and any `CognetiError` it raises.
         """
 
         def register(function: Function) -> Function:
-            self.tools.append(Tool(function, writes))
+            self.tools.append(Tool(function, writes, core))
             return function
 
         return register

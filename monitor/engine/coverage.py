@@ -37,6 +37,9 @@ _FAILING = re.compile(
     r"|\[ERROR\] +(\w+Tests?\.\w+)|Failed (\w+\.[\w.]+))",
     re.MULTILINE,
 )
+_AFTER_NAME = re.compile(
+    r" [(\[]?[\d.]+ ?m?s[)\]]?\s*$| \.\.\. FAILED.*|(?<=[\w\]]) - .*| +\[ *\d+%\]"
+)
 _FAILED_COUNT = re.compile(r"\b(\d{1,6}) fail")
 _FILE = re.compile(r"/|\.(?:py|[cm]?[jt]sx?|go|rs|rb|java|kt|cs|php|exs)\b")
 _FILTERS = frozenset(
@@ -91,6 +94,18 @@ def _ends_clean(output: str) -> bool:
 def failing_tests(output: str) -> tuple[str, ...]:
     names = ("".join(groups).lower()[-_MAX_NAME:] for groups in _FAILING.findall(output))
     return tuple(dict.fromkeys(names))[:MAX_FAILING]
+
+
+def failing_cases(output: str) -> list[str]:
+    """Single tests as their runner spells them, without the files and packages that hold them."""
+    names = []
+    for found in _FAILING.finditer(output):
+        line = output[found.start(found.lastindex or 0) :].partition("\n")[0]
+        name = _AFTER_NAME.sub("", line[:300]).strip()
+        is_whole_file = found[4] and " > " not in name
+        if name and not is_whole_file and not name.startswith("("):
+            names.append(name)
+    return names
 
 
 def selection(commands: Iterable[Command]) -> Selection:

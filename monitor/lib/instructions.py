@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Collection
+from typing import NamedTuple
+from zlib import crc32
 
 MAX_BYTES = 1 << 20
 # Each name may stand in any folder, and then applies to the work there.
@@ -17,6 +19,14 @@ _HOSTS = {
 }
 _NAME = re.compile("(?:^|/)(?:" + "|".join(f"({name})" for name in _HOSTS) + ")$")
 FOLLOW_IMPORTS = frozenset({"claude-code", "gemini-cli"})
+
+
+class Loaded(NamedTuple):
+    """A file in a session's context, by its `line_marks`."""
+
+    path: str
+    lines: set[int]
+    lines_ever: set[int]  # With those that it has lost.
 
 
 def is_instruction_file(path: str) -> bool:
@@ -36,3 +46,9 @@ def hosts_loading(path: str, others: Collection[str] = ()) -> set[str]:
     rival = f"{folder_governed(path)}/AGENTS.md".removeprefix("/")
     # To OpenCode, CLAUDE.md is only a fallback.
     return hosts - {"opencode"} if rival != path and rival in others else {*hosts}
+
+
+def line_marks(text: str) -> set[int]:
+    """A number for each line that is not blank, whatever its spacing."""
+    lines = (" ".join(line.split()) for line in text.replace("\ufeff", "").splitlines())
+    return {crc32(line.encode(errors="replace")) for line in lines if line}

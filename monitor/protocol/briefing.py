@@ -6,6 +6,7 @@ from monitor import outbox
 from monitor.engine.text import framed
 from monitor.models import Injection, Source, Status
 from monitor.protocol import prompts
+from monitor.protocol.loaded import without_loaded
 from monitor.protocol.models import Driver, Phase, Reload
 from monitor.protocol.tracked_session import TrackedSession
 
@@ -26,8 +27,7 @@ def brief(tracked: TrackedSession, *, reload: Reload | None = None, resumes: boo
     first, rest = "", list[str]()
     if with_protocol:
         outbox.injections_withdraw(_own(tracked), outbox.REPLACED)
-        text = prompts.protocol_text(spec, tracked.protocol.number, reports=not session.parent_key)
-        first, *rest = prompts.in_parts(text)
+        first, *rest = prompts.in_parts(_protocol_text(tracked))
     elif not resumes:
         tracker.carrier = None if spec.is_blank else tracker.carrier
         return
@@ -56,6 +56,16 @@ def is_resuming(tracked: TrackedSession) -> bool:
     """Whether a prompt for the next round has yet to reach the agent."""
     latest = _own(tracked).filter(topic=STATE).order_by("pk").last()
     return latest is not None and latest.resumes and _is_waiting(latest)
+
+
+def _protocol_text(tracked: TrackedSession) -> str:
+    session, spec = tracked.session, tracked.spec
+    news, files = without_loaded(spec.text, session)
+    if files:
+        read_again = tracked.tracker.reload in (Reload.EDIT, Reload.TRIGGER)
+        pointer = prompts.held_by(files, read_again=read_again)
+        spec = spec.model_copy(update={"text": f"{pointer}\n\n{news}".strip()})
+    return prompts.protocol_text(spec, tracked.protocol.number, reports=not session.parent_key)
 
 
 def _round_state(tracked: TrackedSession, resumes: bool, *, says_how: bool) -> list[str]:

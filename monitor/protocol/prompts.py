@@ -41,6 +41,11 @@ def protocol_text(spec: Spec, version: int, *, reports: bool = True) -> str:
     return "\n\n".join(filter(None, sections))
 
 
+def held_by(files: list[str], *, read_again: bool) -> str:
+    names = " and ".join(map(quote, files[:5]))
+    return f"Read {names} again, and keep to it." if read_again else f"Keep to {names}."
+
+
 def in_parts(text: str) -> list[str]:
     """A long protocol as several texts, cut between lines where it can be."""
     parts = re.findall(rf"(?s).{{1,{PART_LENGTH}}}(?:\n|\Z)|.{{{PART_LENGTH}}}", text)

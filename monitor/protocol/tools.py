@@ -22,7 +22,7 @@ def protocol_read(token: Token) -> str:
     return prompts.protocol_text(version.spec, version.number)
 
 
-@toolbox.tool(writes=True)
+@toolbox.tool(writes=True, core=True)
 def round_report(
     token: Token,
     session: Annotated[str, Field(description="Your session, as Cogneti named it to you.")],

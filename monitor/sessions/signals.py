@@ -1,4 +1,4 @@
-"""How other apps keep their own tables in step when sessions are pruned, revised or deleted."""
+"""How other apps keep their own tables in step with sessions, and say what they know of one."""
 
 from django.dispatch import Signal
 
@@ -15,3 +15,5 @@ sessions_renumbered = Signal()
 session_merging = Signal()
 # With `project`, once its rows are gone and before its id is cleared.
 project_deleted = Signal()
+# With `session`. A receiver returns a `Loaded` for each file that its host has read by itself.
+instructions_asked = Signal()

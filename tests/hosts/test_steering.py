@@ -195,7 +195,8 @@ def test_openclaw_follows_a_background_command(host, connect, project, other_pro
 @only("codex")
 def test_codex_exec_may_call_the_memory_tools(host, connect, project):
     connect(host.name)
-    call = "tools.mcp__cogneti__lens_curiosity_add({text: 'Why is the cache cold?'})"
+    asked = "{name: 'lens_curiosity_add', arguments: {text: 'Why is the cache cold?'}}"
+    call = f"tools.mcp__cogneti__more_tools({asked})"
 
     def ask_once_ready():  # It starts MCP servers in the background.
         if Entry.objects.exists():

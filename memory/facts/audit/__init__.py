@@ -1,13 +1,14 @@
-"""Checks a work tree's instruction files against its code and history, with no server."""
+"""Checks a repository's instruction files against its code and history, with no server."""
 
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from memory.facts.audit.codebase import Codebase
-from memory.facts.audit.instructions import instruction_files
-from memory.facts.audit.judging import Judge, Status, Verdict
+from memory.facts.audit.codebase import Codebase, Commit, WorkTree
+from memory.facts.audit.instructions import Instructions, instruction_files
+from memory.facts.audit.judging import Gone, Judge, Status, Verdict
 from memory.facts.audit.mentions import Line, lines_of
 
 _GIT_PROCESSES = 4
@@ -19,22 +20,39 @@ class Claim(NamedTuple):
     text: str
     status: Status
     reason: str
+    gone: tuple[Gone, ...]
+
+
+class Audit(NamedTuple):
+    """Files are named from the audited folder."""
+
+    files: dict[str, Instructions]
+    claims: list[Claim]  # One for each line with something to say.
 
 
 def audit(folder: Path) -> list[Claim]:
-    """One claim for each line with something to say, with `file` relative to `folder`."""
-    code = Codebase(folder)
-    files = instruction_files(code)
-    lines = {file: lines_of(file, text) for file, text in files.items()}
+    return _audit(WorkTree(folder)).claims
+
+
+def audit_commit(folder: Path, commit: str) -> Audit:
+    with TemporaryDirectory() as scratch:
+        return _audit(Commit(folder, commit, Path(scratch)))
+
+
+def _audit(code: Codebase) -> Audit:
+    if not (files := instruction_files(code)):
+        return Audit({}, [])
+    lines = {path: lines_of(path, file.text.removeprefix("\ufeff")) for path, file in files.items()}
     mentions = [each for own in lines.values() for line in own for each in line.mentions]
-    judge = Judge(code, mentions, notes=files.keys())
+    judge = Judge(code, mentions)
     with ThreadPoolExecutor(_GIT_PROCESSES) as pool:
         verdicts = dict(zip(mentions, pool.map(judge.verdict, mentions), strict=True))
-    return [
-        _claim(code.shown(file), line, [verdicts[each] for each in line.mentions])
-        for file, own in lines.items()
+    claims = [
+        _claim(code.shown(path), line, [verdicts[each] for each in line.mentions])
+        for path, own in lines.items()
         for line in own
     ]
+    return Audit({code.shown(path): file for path, file in files.items()}, claims)
 
 
 def _claim(file: str, line: Line, verdicts: list[Verdict]) -> Claim:
@@ -49,4 +67,5 @@ def _claim(file: str, line: Line, verdicts: list[Verdict]) -> Claim:
     else:
         status = Status.UNCHECKED
         said = reasons[status] or ["It names nothing that the repository can show."]
-    return Claim(file, line.number, line.text, status, " ".join(dict.fromkeys(said)))
+    gone = tuple(dict.fromkeys(verdict.gone for verdict in verdicts if verdict.gone))
+    return Claim(file, line.number, line.text, status, " ".join(dict.fromkeys(said)), gone)

@@ -1,16 +1,18 @@
-"""What a repository holds, in its work tree and at earlier commits."""
+"""What a repository holds, in its work tree or at a commit, and what it held before."""
 
 import re
+from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache, cached_property
 from pathlib import Path
-from posixpath import dirname
+from posixpath import dirname, join, normpath
 from typing import NamedTuple
 
 from memory.facts.audit import tasks
 from memory.facts.checking.deadline import Deadline
 from memory.facts.checking.git import Git, GitError
+from memory.facts.checking.snapshot import Entry
 from memory.facts.code import manifests
 from memory.facts.code.formats import DOCS, IGNORED, MANIFESTS, format_of
 from memory.facts.code.reading import MAX_PARSED_BYTES
@@ -18,6 +20,10 @@ from monitor.lib.errors import CognetiError
 
 SECONDS = 120
 MAX_COMMITS = 20_000
+_FILES_AT_ONCE = 200
+_MOST_LINKS = 8
+# A crafted commit can hold paths that lead out of a folder, or into git's own.
+_IGNORE_FILE = re.compile(r"(?:(?!\.\.?/|(?i:\.git)/)[^/]+/)*\.gitignore")
 _COMMENT = re.compile(rb"^[ \t]*(?://|#(?![\[!a-z])|/?\* |/\*\*|-- ).*", re.MULTILINE)
 _WORDS_ONLY = bytes(c if chr(c).isalnum() or c == ord("_") else ord(" ") for c in range(256))
 
@@ -66,36 +72,43 @@ class Revision:
         return dict(found)
 
 
-class Codebase:
-    def __init__(self, folder: Path) -> None:
+class Codebase(ABC):
+    """The files to judge by, which are `now`, and the history that leads to them."""
+
+    now: Revision
+
+    def __init__(self, folder: Path, commit: str) -> None:
         self._deadline = Deadline(SECONDS)
-        try:
-            top = Git(folder).run(["rev-parse", "--show-toplevel"], self._deadline)
-        except GitError as error:
-            raise CognetiError(f"{folder} is not in a git work tree: {error}") from error
-        self.root = Path(top.decode().removesuffix("\n")).resolve()
-        self.prefix = f"{folder.resolve().relative_to(self.root).as_posix()}/".removeprefix("./")
-        self._git = Git(self.root)
-        listed = self._git.work_files(self._deadline)
-        present = (path for path in listed if (self.root / path).exists())
-        self.now = Revision(present, lambda paths: {path: self.content(path) for path in paths})
-        self.head = self._git.resolve(["HEAD"], self._deadline)[0]
+        place = Git(folder).run(["rev-parse", "--show-prefix", "--show-cdup"], self._deadline)
+        self.prefix, up, *_ = place.decode().split("\n")
+        self._git = Git((folder / up).resolve())
+        self.head = self._git.resolve([commit], self._deadline)[0]
         self.at = cache(self._at)
         self.commits_of = cache(self._commits_of)
+        self.time_of = cache(lambda commit: self._git.time_of(commit, self._deadline))
+
+    @abstractmethod
+    def contents(self, paths: list[str]) -> dict[str, bytes]:
+        """Empty for a link, and for a file that is too large to parse."""
+
+    @abstractmethod
+    def size(self, path: str) -> int: ...
+
+    @abstractmethod
+    def real_path(self, path: str) -> str:
+        """The file in the repository that the path leads to through any links, or nothing."""
+
+    @abstractmethod
+    def is_ignored(self, path: str) -> bool: ...
+
+    def _uncommitted(self, *options: str) -> str:
+        return ""
 
     def shown(self, path: str) -> str:
         return path.removeprefix(self.prefix)
 
     def content(self, path: str) -> bytes:
-        file = self.root / path
-        is_plain = file.is_file() and not file.is_symlink()
-        return file.read_bytes() if is_plain and file.stat().st_size <= MAX_PARSED_BYTES else b""
-
-    def is_ignored(self, path: str) -> bool:
-        try:
-            return bool(self._run("check-ignore", "--no-index", "--", path, f"{path}/_"))
-        except GitError:  # It says no by failing.
-            return False
+        return self.contents([path])[path]
 
     @cached_property
     def branches(self) -> list[str]:
@@ -105,8 +118,7 @@ class Codebase:
         """A file whose code, outside comments, has each of the `names` as a word or the `texts`."""
         words, parts = {name.encode() for name in names}, {text.encode() for text in texts}
         found: dict[str, str] = {}
-        for path in sorted(filter(is_code, self.now.files)):
-            data = self.content(path)
+        for path, data in self._code_files():
             hits = words.intersection(data.translate(_WORDS_ONLY).split())
             if hits or any(part in data for part in parts):
                 data = _COMMENT.sub(b"", data)
@@ -116,6 +128,11 @@ class Codebase:
                 words, parts = words - hits, parts - hits
         return found
 
+    def _code_files(self) -> Iterator[tuple[str, bytes]]:
+        paths = sorted(filter(is_code, self.now.files))
+        for start in range(0, len(paths), _FILES_AT_ONCE):
+            yield from self.contents(paths[start : start + _FILES_AT_ONCE]).items()
+
     @cached_property
     def removals(self) -> dict[str, Removal]:
         """Of each file and folder that was there once, the latest."""
@@ -123,8 +140,8 @@ class Codebase:
         if not self.head:
             return found
         changes = ["-z", "--name-status", "-M", "-l500", "--diff-filter=DR"]
-        log = self._run("log", f"-{MAX_COMMITS}", "--format=%x01%h %s", *changes, "--")
-        for entry in (f"\0{self._run('diff', 'HEAD', *changes, '--')}", *log.split("\x01")):
+        log = self._run("log", f"-{MAX_COMMITS}", "--format=%x01%h %s", *changes, self.head, "--")
+        for entry in (f"\0{self._uncommitted(*changes)}", *log.split("\x01")):
             commit, *rest = entry.split("\0")
             fields = iter(rest)
             for status in filter(None, fields):
@@ -138,7 +155,7 @@ class Codebase:
 
     @cached_property
     def _changed(self) -> bool:
-        return bool(self._run("diff", "HEAD", "--name-only", "--"))
+        return bool(self._uncommitted("--name-only"))
 
     def uses_at(self, names: Collection[str], commit: str) -> dict[str, list[str]]:
         """The files of that commit whose code has each name, outside comments."""
@@ -161,7 +178,7 @@ class Codebase:
     def milestones(self) -> list[str]:
         """The last commit and a few before it, ever further apart."""
         line = (
-            self._run("rev-list", "--first-parent", "-513", "HEAD", "--").split()
+            self._run("rev-list", "--first-parent", "-513", self.head, "--").split()
             if self.head
             else []
         )
@@ -171,7 +188,8 @@ class Codebase:
         """The last commit that changed a line with the text in those files."""
         word = f"-G(^|[^[:alnum:]_]){text.replace('.', '[.]')}([^[:alnum:]_-]|$)"
         paths = (f":(literal){file}" for file in files[:50])
-        return self._run("log", "-1", "--format=%h %s", word, f"{since}..", "--", *paths).strip()
+        span = f"{since}..{self.head}"
+        return self._run("log", "-1", "--format=%h %s", word, span, "--", *paths).strip()
 
     def renames_of(self, path: str) -> list[str]:
         """Each name that a file has had since, in turn."""
@@ -195,32 +213,100 @@ class Codebase:
         if not self.head:
             return []
         options = ["--format=%x01%H", "-p", "-U0", "--no-ext-diff", "--no-textconv"]
-        entries = self._run("log", *options, "--reverse", "--", f":(literal){file}").split("\x01")
+        log = self._run("log", *options, "--reverse", self.head, "--", f":(literal){file}")
         return [
-            (entry.partition("\n")[0], "\n".join(re.findall(r"(?m)^\+.*", entry)))
-            for entry in entries[1:]
+            (entry.partition("\n")[0], "\n".join(re.findall(r"(?m)^\+(.*)", entry)))
+            for entry in log.split("\x01")[1:]
         ]
 
     def _at(self, commit: str) -> Revision:
         tree = self._git.tree(commit, self._deadline)
+        return Revision(tree, lambda paths: self._blobs(tree, paths))
 
-        def read(paths: list[str]) -> dict[str, bytes]:
-            ids = {path: tree[path].blob for path in paths if tree[path].blob}
-            blobs = self._git.blobs(ids.values(), self._deadline)
-            return {path: blobs.get(blob, b"") for path, blob in ids.items()}
-
-        return Revision(tree, read)
+    def _blobs(self, tree: dict[str, Entry], paths: list[str]) -> dict[str, bytes]:
+        entries = {path: tree.get(path, Entry("", 0)) for path in paths}
+        ids = (blob for blob, size in entries.values() if blob and size <= MAX_PARSED_BYTES)
+        blobs = self._git.blobs(ids, self._deadline)
+        return {path: blobs.get(entry.blob, b"") for path, entry in entries.items()}
 
     def _run(self, *arguments: str) -> str:
-        settings = [
-            "-c",
-            "core.fsmonitor=",
-            "-c",
-            "log.showSignature=false",
-            "-c",
-            "color.ui=never",
-        ]
-        return self._git.run([*settings, *arguments], self._deadline).decode(errors="replace")
+        return self._git.run([*arguments], self._deadline).decode(errors="replace")
+
+    def _ignores(self, git: Git, path: str) -> bool:
+        try:
+            asked = ["check-ignore", "--no-index", "--", path, f"{path}/_"]
+            return bool(git.run(asked, self._deadline))
+        except GitError:  # It says no by failing.
+            return False
+
+
+class WorkTree(Codebase):
+    def __init__(self, folder: Path) -> None:
+        try:
+            super().__init__(folder, "HEAD")
+            self._run("rev-parse", "--show-toplevel")
+        except GitError as error:
+            raise CognetiError(f"{folder} is not in a git work tree: {error}") from error
+        self._root = self._git.folder
+        listed = self._git.work_files(self._deadline)
+        self.now = Revision(
+            (each for each in listed if (self._root / each).exists()), self.contents
+        )
+
+    def contents(self, paths: list[str]) -> dict[str, bytes]:
+        return {path: self._read(self._root / path) for path in paths}
+
+    def _read(self, file: Path) -> bytes:
+        is_plain = file.is_file() and not file.is_symlink()
+        return file.read_bytes() if is_plain and file.stat().st_size <= MAX_PARSED_BYTES else b""
+
+    def size(self, path: str) -> int:
+        return (self._root / path).stat().st_size
+
+    def real_path(self, path: str) -> str:
+        real = (self._root / path).resolve()
+        is_inside = real.is_relative_to(self._root) and real.is_file()
+        return real.relative_to(self._root).as_posix() if is_inside else ""
+
+    def is_ignored(self, path: str) -> bool:
+        return self._ignores(self._git, path)
+
+    def _uncommitted(self, *options: str) -> str:
+        return self._run("diff", "HEAD", *options, "--")
+
+
+class Commit(Codebase):
+    """It needs no work tree, so it serves for a mirror too. `scratch` is an empty folder."""
+
+    def __init__(self, folder: Path, commit: str, scratch: Path) -> None:
+        super().__init__(folder, commit)
+        self._tree = self._git.tree(commit, self._deadline)
+        self.now = Revision(self._tree, self.contents)
+        # Git reads the rules for ignoring only from a work tree.
+        self._ignoring = Git(scratch)
+        self._ignoring.run(["init", "--quiet", "--template="], self._deadline)
+        rules = [path for path in self._tree if _IGNORE_FILE.fullmatch(path)]
+        for path, data in self.contents(rules).items():
+            (scratch / path).parent.mkdir(parents=True, exist_ok=True)
+            (scratch / path).write_bytes(data)
+
+    def contents(self, paths: list[str]) -> dict[str, bytes]:
+        return self._blobs(self._tree, paths)
+
+    def size(self, path: str) -> int:
+        return self._tree[path].size
+
+    def real_path(self, path: str) -> str:
+        for _ in range(_MOST_LINKS):
+            if not (entry := self._tree.get(path := normpath(path))) or not entry.size:
+                break
+            if entry.blob:
+                return path
+            path = join(dirname(path), self._run("cat-file", "blob", f"{self.head}:{path}"))
+        return ""
+
+    def is_ignored(self, path: str) -> bool:
+        return self._ignores(self._ignoring, path)
 
 
 def is_code(path: str) -> bool:

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from enum import StrEnum
 from fnmatch import fnmatchcase
@@ -25,16 +25,29 @@ class Status(StrEnum):
     UNCHECKED = "unchecked"
 
 
+class Gone(NamedTuple):
+    """What a stale line names."""
+
+    thing: str
+    name: str  # As the line has it.
+    successor: str = ""  # As the line should have it.
+    is_subject: bool = False  # The line is about it, and has no point without it.
+    path: str = ""  # Where the file was, if history shows that.
+    commit: str = ""  # That removed it.
+    since: int = 0  # The time of that commit, in seconds since 1970.
+
+
 class Verdict(NamedTuple):
     status: Status
     reason: str
+    gone: Gone | None = None
 
 
 _NOTHING = Verdict(Status.UNCHECKED, "")  # For a word that only might have been a name.
 
 
 class Judge:
-    def __init__(self, code: Codebase, mentions: list[Mention], notes: Collection[str]) -> None:
+    def __init__(self, code: Codebase, mentions: list[Mention]) -> None:
         self._code, self._now = code, code.now
         self._here, self._gone = _by_last_part(code.now.paths), _by_last_part(code.removals)
         symbols = {each.name for each in mentions if each.thing is Thing.SYMBOL}
@@ -69,7 +82,7 @@ class Judge:
         if gone := meant or self._found(mention, self._gone):
             if "/" not in name and not meant and name in self._used:
                 return _unknown(mention, "is named in the code, which may create it")
-            return _stale(mention, removals[gone], self._moved_on_to(gone))
+            return self._stale(mention, removals[gone], self._moved_on_to(gone), gone)
         if name in self._used or any(ref.endswith(f"/{name}") for ref in self._code.branches):
             return _unknown(mention, "may be a branch, or be made at run time")
         return self._path_never_seen(mention, name)
@@ -83,7 +96,7 @@ class Judge:
         stem, ending = posixpath.splitext(name)
         twin = mention._replace(name=stem + _SAME_FORMAT.get(ending, ending))
         if ending.startswith(".y") and (found := self._found(twin, self._here)):
-            return _stale(mention, None, found)
+            return self._stale(mention, None, found)
         folder, _, last = name.rpartition("/")
         parent = folder and self._found(mention._replace(name=folder), self._here)
         if not folder and mention.is_listed and mention.folders:
@@ -98,7 +111,7 @@ class Judge:
         close = self._here.get(last, [])[:1] or get_close_matches(
             f"{parent}/{last}", siblings, 1, 0.93
         )
-        return _stale(mention, None, "".join(close))
+        return self._stale(mention, None, "".join(close))
 
     def _is_generated(self, path: str) -> bool:
         is_inside = not path.startswith("..")
@@ -137,7 +150,9 @@ class Judge:
         is_plain = mention.is_loose or not re.search(r"[a-z][A-Z]|\w_\w", mention.name)
         if home and mention.home in self._homes and not is_plain:
             words = set(re.findall(r"\w+", self._code.content(home).decode(errors="replace")))
-            return _stale(mention, None, "".join(get_close_matches(mention.name, words, 1, 0.8)))
+            return self._stale(
+                mention, None, "".join(get_close_matches(mention.name, words, 1, 0.8))
+            )
         return _unknown(mention, "is not in the code, and may come from elsewhere")
 
     def _task(self, mention: Mention) -> Verdict:
@@ -152,7 +167,7 @@ class Judge:
         known = [name for runner, name in self._now.tasks if runner in runners]
         if mention.is_loose or not known or tasks.ANY_TASK in known:
             return _NOTHING if mention.is_loose else _unknown(mention, "may be defined elsewhere")
-        return _stale(mention, None, "".join(get_close_matches(mention.name, known, 1, 0.7)))
+        return self._stale(mention, None, "".join(get_close_matches(mention.name, known, 1, 0.7)))
 
     def _package(self, mention: Mention) -> Verdict:
         name = mention.name.lower()
@@ -185,9 +200,9 @@ class Judge:
         if not declared or len(declared) < len(pins):
             return _NOTHING
         path, version = min(declared.items())
-        return Verdict(
-            Status.STALE, f"{path} has {mention.name} {'.'.join(version)}, not {mention.detail}."
-        )
+        reason = f"{path} has {mention.name} {'.'.join(version)}, not {mention.detail}."
+        gone = Gone(mention.thing.value, mention.detail, ".".join(version[: len(said)]))
+        return Verdict(Status.STALE, reason, gone)
 
     def _earlier(self, mention: Mention) -> Iterator[str]:
         """Commits at which it may have existed, the last being where the instructions got it."""
@@ -203,24 +218,41 @@ class Judge:
             else self._code.removal_of(mention.name, files, seen_at)
         )
         if seen_at != self._code.head and not commit:
-            return _stale(mention, self._code.removals.get(files[0]))
+            removal = self._code.removals.get(files[0])
+            return self._stale(mention, removal and Removal(removal.commit))
         added = self._code.words_added(commit.partition(" ")[0], files)
-        return _stale(
+        return self._stale(
             mention, Removal(commit), "".join(get_close_matches(mention.name, added, 1, 0.7))
         )
 
+    def _stale(
+        self, mention: Mention, removal: Removal | None, likely: str = "", path: str = ""
+    ) -> Verdict:
+        name, fate = mention.name.removeprefix("./"), "is not in the repository"
+        short, _, title = (removal.commit if removal else "").partition(" ")
+        if removal:
+            change = f"renamed to {removal.new_name}" if removal.new_name else "removed"
+            fate = f"was {change} in " + (
+                f"{short} {quote(title, 60)}" if short else "the work tree"
+            )
+        successor = likely or (removal.new_name if removal else "")
+        if mention.thing is Thing.PATH:
+            successor = _spelled_like(mention, successor) if successor in self._now.paths else ""
+        since = self._code.time_of(short) if short else 0
+        gone = Gone(mention.thing.value, name, successor, mention.is_listed, path, short, since)
+        reason = f"The {gone.thing} {name} {fate}." + (f" Likely: {likely}." if likely else "")
+        return Verdict(Status.STALE, reason, gone)
 
-def _stale(mention: Mention, removal: Removal | None, likely: str = "") -> Verdict:
-    subject = f"The {mention.thing.value} {mention.name.removeprefix('./')}"
-    if removal is None:
-        fate = "is not in the repository"
-    else:
-        change = f"renamed to {removal.new_name}" if removal.new_name else "removed"
-        short, _, title = removal.commit.partition(" ")
-        fate = f"was {change} " + (
-            f"in {short} {quote(title, 60)}" if short else "in the work tree"
-        )
-    return Verdict(Status.STALE, f"{subject} {fate}." + (f" Likely: {likely}." if likely else ""))
+
+def _spelled_like(mention: Mention, path: str) -> str:
+    """The path, from the folder that the mention starts from where it lies there too."""
+    if mention.name.startswith(("./", "../")):
+        return posixpath.relpath(f"/{path}", f"/{posixpath.dirname(mention.file)}")
+    folder = posixpath.dirname(_plain(mention.name))
+    new_folder, name = posixpath.split(path)
+    near = (folder,) if folder else (*mention.folders[:1], posixpath.dirname(mention.file))
+    is_beside = any(f"/{new_folder}".endswith(f"/{each}") for each in near)
+    return (posixpath.join(folder, name) if is_beside else path) + "/" * mention.name.endswith("/")
 
 
 def _unknown(mention: Mention, why: str) -> Verdict:

@@ -25,7 +25,7 @@ class Mention(NamedTuple):
     file: str
     detail: str = ""
     folders: tuple[str, ...] = ()  # Under discussion, the nearest first.
-    is_listed: bool = False  # It heads a list item or a table row, or stands in a tree.
+    is_listed: bool = False  # It heads a list item, a table row or a line of a block.
     # It may never have existed: an example, an argument, or something to be made. Only history can
     # show that such a name is stale.
     is_loose: bool = False
@@ -64,6 +64,7 @@ _RUNNERS = frozenset({"npm", "pnpm", "yarn", "bun", "make", "just", "mise", "uv"
 _OPTIONS_WITH_VALUE = frozenset(
     "--filter -F -C --cwd --dir --prefix -w --workspace -f -j --with".split()
 )
+_CHAINED = re.compile(r"[&|;\\]")
 _SHELLS = frozenset({"", "bash", "sh", "shell", "zsh", "console", "text"})
 _GONE = re.compile(
     r"\b(?:no longer|deprecated|legacy|former(?:ly)?|previously|used to be|removed|deleted"
@@ -251,4 +252,6 @@ def _block_lines(block: prose.CodeBlock, context: _Context) -> Iterator[Line]:
                 ]
         elif block.language in _SHELLS:
             mentions = [*_in_commands(line.strip().removeprefix("$ "), context)]
+            if len(mentions) == 1 and mentions[0].thing is Thing.TASK and not _CHAINED.search(line):
+                mentions = [mentions[0]._replace(is_listed=True)]
         yield Line(number, line.strip(), tuple(dict.fromkeys(mentions)))

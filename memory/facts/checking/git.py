@@ -1,4 +1,4 @@
-"""Every call to git. No anchor reaches it: it is given only commits, refs and blob ids."""
+"""Every call to git. No anchor of a fact reaches it."""
 
 import os
 import re
@@ -25,6 +25,12 @@ _ENVIRONMENT = {
     "GIT_HTTP_LOW_SPEED_TIME": "30",
     "LC_ALL": "C",
 }
+_SETTINGS = (
+    *("-c", "safe.directory=*"),  # An admin chose the repository, which may be another user's.
+    *("-c", "core.fsmonitor="),  # Or the repository's own settings could name a program to run.
+    *("-c", "log.showSignature=false"),
+    *("-c", "color.ui=never"),
+)
 
 
 class GitError(CognetiError):
@@ -88,7 +94,7 @@ class Git:
     def work_files(self, deadline: Deadline) -> list[str]:
         """The tracked files, and the new ones that are not ignored."""
         options = ["-z", "--cached", "--others", "--exclude-standard"]
-        listing = self.run(["-c", "core.fsmonitor=", "ls-files", *options], deadline)
+        listing = self.run(["ls-files", *options], deadline)
         return listing.decode(errors="replace").split("\0")[:-1]
 
     def blobs(self, ids: Iterable[str], deadline: Deadline) -> dict[str, bytes]:
@@ -101,7 +107,7 @@ class Git:
 
     def messages(self, commit: str, count: int, deadline: Deadline) -> list[list[str]]:
         """The id, subject and body of the latest commits."""
-        shape = ["--no-merges", "--no-show-signature", "-z", "--format=%H%n%s%n%b"]
+        shape = ["--no-merges", "-z", "--format=%H%n%s%n%b"]
         log = self.run(["log", f"-{count}", *shape, commit, "--"], deadline)
         return [each.split("\n", 2) for each in log.decode(errors="replace").split("\0") if each]
 
@@ -131,8 +137,7 @@ class Git:
         deadline.left()
         try:
             git = subprocess.Popen(
-                # An admin chose the repository, which may well belong to another user.
-                ["git", "-c", "safe.directory=*", "-C", self.folder, *arguments],
+                ["git", *_SETTINGS, "-C", self.folder, *arguments],
                 env=inherited | _ENVIRONMENT | (more or {}),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,

@@ -36,6 +36,7 @@ class Claim(msgspec.Struct, frozen=True, omit_defaults=True):
     doubt: str = ""  # Why the anchors cannot verify the text, even if they hold.
     # The code once bore it out. So the text was read rightly, and even a weak guess refutes it.
     proven: bool = False
+    stale: str = ""  # Why the audit finds its line in an instruction file stale.
 
 
 class Finding(msgspec.Struct, frozen=True):
@@ -66,6 +67,8 @@ class Verdict(NamedTuple):
 
 
 def judge(claim: Claim, snapshot: Snapshot, deadline: Deadline) -> Verdict:
+    if claim.stale:
+        return Verdict(Status.REFUTED, [Finding("its line in the instructions", Result.CONTRADICTED, note=claim.stale)])
     findings, guarded = (
         [check(anchor, snapshot, deadline, firmly=claim.proven) for anchor in anchors]
         for anchors in (claim.anchors, claim.guards)

@@ -4,6 +4,7 @@ from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
 
 from memory.changelog import Author
+from memory.facts.models import Cause
 from memory.facts.transfer import exporting, notes, store
 from memory.facts.transfer.report import Report
 from monitor.console.guards import UserRequest, query_number, requires
@@ -26,9 +27,8 @@ def import_page(request: UserRequest, project: Project) -> HttpResponse:
             for line in report.skipped[:5]:
                 messages.warning(request, f"Skipped {line.origin}: {line.why}")
         return redirect("facts:import", project.pk)
-    stale = (
-        project.facts.filter(origin__regex=r":\d+$").exclude(cause="").select_related("retraction")
-    )
+    uploaded = project.facts.filter(origin__regex=r":\d+$", files=None)
+    stale = uploaded.exclude(cause__in=["", Cause.SUPERSEDED]).select_related("retraction")
     page = paginate(stale.order_by("pk"), query_number(request, "page"), PAGE_SIZE)
     return render(request, "facts/import.html", {"page": page})
 
@@ -46,7 +46,7 @@ def export(request: UserRequest, project: Project) -> HttpResponse:
 def _import(request: UserRequest, project: Project) -> Report:
     author = Author(request.user)
     if not (upload := request.FILES.get("file")):
-        return notes.notes_import(project=project, files=None, author=author)
+        raise CognetiError("Choose a file.")
     name, content = upload.name or "", upload.read()
     if name.lower().endswith(".json"):
         return store.store_import(project=project, content=content, author=author)

@@ -164,13 +164,11 @@ def _merged(fact: Fact, repeat: Fact, draft: Draft, author: Author) -> Fact:
     if not draft.origin:
         change_record(fact, FactAction.REPEATED, author)
         fact.repeats += 1
-    elif fact.origin.partition(":")[0] == draft.origin.partition(":")[0]:
-        fact.origin = clean_text(draft.origin)[-600:]
     # Only a person's details replace those that it has.
     details = fact.details | repeat.details if author.is_person else repeat.details | fact.details
     if details != fact.details:
         fact.details, fact.search = details, f"{fact.search} {repeat.search}"
-    fact.save(update_fields=["repeats", "origin", "details", "search"])
+    fact.save(update_fields=["repeats", "details", "search"])
     return fact
 
 

@@ -22,13 +22,17 @@ class FactSettings(models.Model):
         help_text="Past this, an agent token's retractions wait for an operator.",
     )
     briefs = models.BooleanField(
-        "give each new session the most relevant verified facts", default=True
+        "tell each new session of stale instructions, and of verified facts about its task",
+        default=True,
     )
 
     # What a worker last saw of the repository.
     head = models.CharField(max_length=64, blank=True)
     seen_at = models.DateTimeField(null=True, blank=True)
     error = models.TextField(blank=True)
+    # The commit whose instruction files were last read, and why that failed.
+    audited = models.CharField(max_length=64, blank=True, db_default="")
+    audit_error = models.TextField(blank=True, db_default="")
 
     def __str__(self) -> str:
         return f"fact settings of {self.project}"

@@ -22,7 +22,7 @@ Commit = Annotated[str, Field(max_length=200, description="Your HEAD, if not the
 Limit = Annotated[int, Field(ge=1, le=1000)]
 
 
-@toolbox.tool(writes=True)
+@toolbox.tool(writes=True, core=True)
 def facts_add(
     token: Token,
     text: str,
@@ -63,7 +63,7 @@ def facts_load(
     return facts_search(token, "", section, limit, commit, session)
 
 
-@toolbox.tool(writes=False)
+@toolbox.tool(writes=False, core=True)
 def facts_search(
     token: Token,
     query: Annotated[str, Field(max_length=10_000)],
@@ -80,7 +80,7 @@ def facts_search(
     return presenting.listing(reading)
 
 
-@toolbox.tool(writes=True)
+@toolbox.tool(writes=True, core=True)
 def facts_retract(
     token: Token, id: FactId, reason: str, evidence: str = "", session: SessionKey = ""
 ) -> str:

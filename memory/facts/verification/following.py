@@ -27,7 +27,7 @@ _NOTED_EVERY = timedelta(seconds=10)
 
 def mirror_fetch(project: Project, *, wait: bool = False, seconds: float = FETCH_SECONDS) -> None:
     repository = Repository(project)
-    with _alone(_FETCH_LOCK, project, wait) as ours:
+    with alone(_FETCH_LOCK, project, wait) as ours:
         if ours and repository.is_mirrored:
             try:
                 repository.fetch(Deadline(seconds))
@@ -40,7 +40,7 @@ def repository_follow(
     project: Project, *, wait: bool = False, seconds: float = FOLLOW_SECONDS
 ) -> None:
     repository, deadline = Repository(project), Deadline(seconds)
-    with _alone(_FOLLOW_LOCK, project, wait) as ours, suppress(OutOfTimeError):
+    with alone(_FOLLOW_LOCK, project, wait) as ours, suppress(OutOfTimeError):
         try:
             if ours:
                 _follow(repository, deadline)
@@ -85,7 +85,7 @@ def _note(project: Project, *, head: str = "", error: str = "") -> bool:
 
 
 @contextmanager
-def _alone(lock: int, project: Project, wait: bool) -> Iterator[bool]:
+def alone(lock: int, project: Project, wait: bool) -> Iterator[bool]:
     function = "pg_advisory_lock" if wait else "pg_try_advisory_lock"
     with connection.cursor() as cursor:
         cursor.execute(f"SELECT {function}(%s, %s::int)", [lock, project.pk])

@@ -18,6 +18,7 @@ RULES = {
         f"GET {PAGES}/{page}": VIEWERS
         for page in ("", "review/", "import/", "export.json", "{fact}/")
     },
+    **{f"GET {PAGES}/instructions{ending}": VIEWERS for ending in ("/", ".patch")},
     **{f"GET {PAGES}/{page}/": OPERATORS for page in ("new", "writers", "settings")},
     **{
         f"POST {PAGES}/{page}/": OPERATORS
@@ -54,4 +55,9 @@ def populate(project, agent):
     agent.send(edit(MARKED, "a", "b"), session=MARKED)
     agent.request("POST", f"/facts/{fact}/retract", {"reason": MARKED})
     Fact.objects.update(author=MARKED, origin=MARKED)
+    file = project.instruction_files.create(
+        path=MARKED, text=MARKED, hosts=[], hosts_at_start=[], line_marks=[], holding=0, unchecked=0
+    )
+    gone = [{"thing": "path", "name": MARKED, "is_subject": True}]
+    file.stale_lines.create(number=1, text=MARKED, reason=MARKED, gone=gone)
     return {"fact": fact, "token": project.tokens.earliest("pk").pk}

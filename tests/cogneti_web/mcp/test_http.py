@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from tests.memory.facts.repos import HTTPX, WITHOUT_HTTPX
-from tests.support.mcp import over_http
+from tests.support.mcp import over_http, over_stdio
 from tests.support.programs import eventually
 
 
@@ -26,8 +26,23 @@ def test_a_request_without_a_valid_token_is_refused(server):
 
 def test_a_viewer_reads_but_cannot_write(server, api_as):
     with over_http(server.url, api_as("viewer").token) as mcp:
-        assert ("facts_load" in mcp.tools(), "facts_add" in mcp.tools()) == (True, False)
+        assert ("facts_search" in mcp.tools(), "facts_add" in mcp.tools()) == (True, False)
         assert "not viewer" in mcp.error("facts_add", text="Alpha")
+        assert "not viewer" in mcp.error("more_tools", name="facts_add", arguments={"text": "A"})
+        assert "skills_store" not in mcp.call("more_tools")
+
+
+def test_a_small_core_is_listed_and_leads_to_the_rest(server, agent):
+    with over_http(server.url, agent.token) as mcp:
+        core = [each.model_dump(by_alias=True, exclude_none=True) for each in mcp.tools().values()]
+        assert len(json.dumps(core)) <= 4000
+        assert "\nartifact_store: Keep a large result" in mcp.call("more_tools")
+        assert mcp.data("more_tools", name="artifact_store")["input_schema"]["required"] == ["text"]
+        stored = mcp.data("more_tools", name="artifact_store", arguments={"text": "A long log"})
+        assert "A long log" in mcp.call("artifact_read", handle=stored["handle"])
+        assert "`text`" in mcp.error("more_tools", name="artifact_store", arguments={})
+    with over_stdio("--url", server.url, "--token", agent.token, "--all-tools") as mcp:
+        assert {"facts_add", "artifact_store"} < mcp.tools().keys()
 
 
 def test_faults_are_worded_and_other_projects_are_out_of_reach(

@@ -44,7 +44,7 @@ def test_a_briefing_that_waits_loses_what_has_fallen(repo, agent):
     facts = (HTTPX, {"text": "shop/orders.py defines `Order`"})
     first, second = (agent.post("/facts", each)["id"] for each in facts)
     for session in ("s1", "s2"):
-        agent.send(start(), session=session, deliver=False)
+        agent.send(prompt("Pay for orders with httpx"), session=session, deliver=False)
     agent.post(f"/facts/{first}/retract", {"reason": "No"})
     [briefing] = agent.told(STEP)
     assert ("Order" in briefing, "httpx" in briefing) == (True, False)
@@ -105,7 +105,8 @@ def test_a_correction_keeps_text_inside_its_quotes_and_its_budget(project, agent
 def test_a_session_starts_with_verified_facts_and_their_authors(repo, agent):
     for text in ("We use httpx", "We use Celery", "Fridays are quiet"):
         agent.post("/facts", {"text": text})
-    [briefing] = agent.told(start())
+    assert agent.told(start()) == []
+    [briefing] = agent.told(prompt("On Fridays, use Celery or httpx"))
     assert "We use httpx" in briefing
     assert agent.token[:10] in briefing
     assert "Celery" not in briefing
@@ -117,12 +118,11 @@ def test_the_first_prompt_brings_the_facts_that_it_makes_relevant(repo, agent):
     agent.post("/facts", {"text": "shop/orders.py defines `Order`"})
     for number in range(8):
         agent.post("/facts", {"text": f"There is no src/httpx{number}.py"})
-    assert "Order" not in agent.told(start())[0]
-    [briefing] = agent.told(prompt("Add a discount to orders"))
+    [briefing] = agent.told(prompt("Add a discount to orders in src"))
     assert "Order" in briefing
     assert "httpx" not in briefing
 
 
 def test_a_session_whose_commit_is_not_pushed_is_told_where_facts_were_checked(repo, agent):
     agent.post("/facts", HTTPX)
-    assert "nearest" in agent.told(start(commit="f" * 40))[0]
+    assert "nearest" in agent.told(start(commit="f" * 40), prompt("Upgrade httpx"))[0]
