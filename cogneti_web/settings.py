@@ -42,6 +42,7 @@ INSTALLED_APPS = [
     "monitor.otlp",
     "monitor.protocol",
     "memory.facts",
+    "memory.learning",
     "memory.lens",
     "memory.proposals",
     "memory.skills",

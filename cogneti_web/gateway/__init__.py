@@ -9,6 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from memory.facts import handlers as facts
+from memory.learning import telling
 from memory.lens import handlers as lens
 from memory.skills import handlers as skills
 from monitor import outbox
@@ -19,7 +20,7 @@ from monitor.ingest.batches import in_turn
 from monitor.ingest.handlers import handlers_run
 from monitor.lib.errors import CognetiError
 from monitor.models import Injection, Origin, Project, Session, Token, TokenRole
-from monitor.protocol import turns
+from monitor.protocol import reminders, turns
 
 HANDLERS = [
     evidence.HANDLER,
@@ -27,6 +28,8 @@ HANDLERS = [
     budgets.HANDLER,
     *peers.HANDLERS,
     turns.HANDLER,
+    reminders.HANDLER,
+    telling.HANDLER,
     *facts.HANDLERS,
     *lens.HANDLERS,
     *skills.HANDLERS,

@@ -51,14 +51,14 @@ def feedback_give(
 
 
 @transaction.atomic
-def correction_apply(*, project: Project, text: str, by: Author) -> None:
-    """Weakens the entries shown that it touches or, if it touches none, all of them a little."""
+def correction_apply(*, project: Project, text: str, by: Author, is_general: bool = True) -> None:
+    """Weakens the entries shown that it touches. A general one that touches none weakens all."""
     settings, context = Settings.locked(project), text[:_CONTEXT_LENGTH]
     shown = _shown(project, by, "")
     blamed = [entry for entry in shown if blames(text, entry.text, entry.domain)]
     for entry in blamed:
         _weaken(entry, settings, context, by, EntryAction.CORRECTED, critic=by.session_key)
-    for entry in () if blamed else shown:
+    for entry in shown if is_general and not blamed else ():
         level = _lowered(entry, strength.VAGUE_PENALTY, sheltered=True)
         change_record(entry, settings, EntryAction.CORRECTED, by, text=context, strength=level)
 

@@ -11,7 +11,6 @@ from memory.lens.models import Showing, Sighting
 from memory.lens.rules import corrections, replies
 from memory.lens.rules.corrections import Verdict
 from memory.lens.rules.kinds import EntryKind
-from memory.lens.rules.prose import is_question, sentences
 from monitor import live, outbox
 from monitor.engine import events as ev
 from monitor.engine.text import framed, one_line, quote, without_own_text
@@ -28,26 +27,41 @@ def _is_corrigible(update: SessionUpdate) -> bool:
     return not update.session.parent_key and bool(update.prompts)
 
 
+def _may_correct(update: SessionUpdate) -> bool:
+    is_explained = any(each.text for each in update.events(ev.Approval))
+    return not update.session.parent_key and (is_explained or bool(update.prompts))
+
+
 def _learn_from_corrections(update: SessionUpdate) -> None:
     session = update.session
     first_seq = session.event_count - len(update.scored) + 1
     for seq, (event, *_) in enumerate(update.scored, first_seq):
-        if not isinstance(event, ev.Prompt) or not event.is_persons:
-            continue
-        verdict = corrections.judge(event.text)
-        if verdict is Verdict.NEITHER or (verdict is Verdict.REFUSAL and _was_asked(session, seq)):
-            continue
-        text = without_own_text(event.text)
-        _sight(session, Sighting.CORRECTION, text)
-        by = Author(session.user or "a person", session.key)
-        correction_apply(project=session.project, text=text, by=by)
+        match event:
+            case ev.Approval(status="denied") if event.text:
+                verdict = corrections.judge(event.text, after_stop=True)
+            case ev.Prompt() if event.is_persons:
+                verdict = _verdict(session, seq, event.text)
+            case _:
+                continue
+        if verdict is not Verdict.NEITHER:
+            text = without_own_text(event.text)
+            _sight(session, Sighting.CORRECTION, text)
+            # To turn down one call finds no fault with the lens as a whole.
+            is_general = verdict is not Verdict.STEERING and isinstance(event, ev.Prompt)
+            by = Author(session.user or "a person", session.key)
+            correction_apply(project=session.project, text=text, by=by, is_general=is_general)
 
 
-def _was_asked(session: Session, seq: int) -> bool:
-    turn = session.events.filter(seq__lt=seq, type__in=["message", "prompt", "tool_call"])
-    turn = turn.exclude(data__contains={"by": "host"})
-    last = turn.order_by("-seq").values_list("type", "data__text").first()
-    return bool(last and last[0] == "message" and any(map(is_question, sentences(last[1])[-2:])))
+def _verdict(session: Session, seq: int, text: str) -> Verdict:
+    if corrections.judge(text, after_stop=True) is Verdict.NEITHER:
+        return Verdict.NEITHER
+    kinds = ["message", "prompt", "tool_call", "approval", "interrupt"]
+    turn = session.events.filter(seq__lt=seq, type__in=kinds).exclude(data__contains={"by": "host"})
+    turn = turn.exclude(data__contains={"status": "cancelled"})
+    last = turn.order_by("-seq").values_list("data", flat=True).first() or {}
+    is_stopped = last.get("type") == "interrupt" or last.get("status") == "denied"
+    reply = last["text"] if last.get("type") == "message" else ""
+    return corrections.judge(text, after_stop=is_stopped, reply=reply)
 
 
 def _starts_context(update: SessionUpdate) -> bool:
@@ -128,7 +142,7 @@ def _went_idle(update: SessionUpdate) -> bool:
 
 HANDLERS = [
     # First, so that a correction cannot fall on what its own prompt brings up.
-    Handler(_is_corrigible, _learn_from_corrections),
+    Handler(_may_correct, _learn_from_corrections),
     Handler(_is_corrigible, lambda update: chores.chore_withdraw(session=update.session)),
     Handler(_may_need_lens, _show_lens),
     Handler(lambda update: bool(update.events(ev.Message)), _learn_from_replies),

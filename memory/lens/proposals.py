@@ -1,5 +1,7 @@
 """The lens's proposals: lessons from what recurs across sessions, and what deciding each does."""
 
+from collections.abc import Iterable
+
 from django.db import transaction
 from django.utils import timezone
 
@@ -22,9 +24,10 @@ _MOST_READ = 2000
 _EXAMPLES = 50
 
 
-def proposals_consolidate(*, project: Project) -> None:
+def proposals_consolidate(*, project: Project, history: Iterable[Seen] = ()) -> None:
+    """`history` adds to what live sessions showed lately."""
     proposed = project.proposals.filter(kind=ProposalKind.LESSON).values_list("key", "text")
-    if not (found := recurrences(_sightings(project), dict(proposed))):
+    if not (found := recurrences([*_sightings(project), *history], dict(proposed))):
         return
     with transaction.atomic():
         Settings.locked(project)

@@ -58,6 +58,15 @@ def proposal_decide(*, proposal: Proposal, accept: bool, by: Author, text: str =
     return proposal
 
 
+@transaction.atomic
+def tip_withdraw(*, tip: Proposal, by: Author) -> None:
+    """Every other kind becomes something that has a page of its own."""
+    tip.status, tip.decided_by = ProposalStatus.DISMISSED, str(by)
+    tip.save(update_fields=["status", "decided_by"])
+    audit.record(by.actor, "withdrew", tip, project=tip.project)
+    live.changed(tip.project_id, TOPIC)
+
+
 def proposals_close(proposals: ProposalQuerySet, status: ProposalStatus, by: Author) -> None:
     """For those that an operator has settled on another page."""
     for proposal in proposals.pending():

@@ -3,6 +3,8 @@ from django.utils import timezone
 
 from monitor.models import Project, Token
 
+LEAST_WEIGHT = 0.3
+
 
 class ProposalKind(models.TextChoices):
     RULE = "rule"
@@ -22,6 +24,25 @@ class ProposalQuerySet(models.QuerySet["Proposal"]):
     def pending(self) -> "ProposalQuerySet":
         return self.filter(status=ProposalStatus.PENDING)
 
+    def accepted(self) -> "ProposalQuerySet":
+        return self.filter(status=ProposalStatus.ACCEPTED)
+
+    def in_inbox_order(self) -> "ProposalQuerySet":
+        """Open ones first, by kind."""
+        kinds = (models.When(kind=kind, then=at) for at, kind in enumerate(ProposalKind))
+        decided = ~models.Q(status=ProposalStatus.PENDING)
+        return self.alias(decided=decided).order_by("decided", models.Case(*kinds), "-pk")
+
+    def skipped_rules(self) -> "ProposalQuerySet":
+        """In `details`, `times` is how often history broke each, `of` how often it applied."""
+        standing = self.exclude(status=ProposalStatus.DISMISSED)
+        return standing.filter(kind=ProposalKind.RULE, details__times__gt=0)
+
+    def recurring_errors(self) -> "ProposalQuerySet":
+        """The `title` of each is the error."""
+        standing = self.exclude(status=ProposalStatus.DISMISSED).filter(details__times__gt=0)
+        return standing.filter(kind__in=[ProposalKind.TIP, ProposalKind.QUESTION])
+
 
 class Proposal(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="proposals", db_index=False)
@@ -35,6 +56,7 @@ class Proposal(models.Model):
     examples = models.JSONField(default=list)  # Pairs of a session's key and what was seen there.
     path = models.CharField(max_length=200, blank=True)  # The page of what it is about, or became.
     status = models.CharField(max_length=10, choices=ProposalStatus, default=ProposalStatus.PENDING)
+    weight = models.FloatField(null=True)  # Of an accepted tip: 1 for as long as it works.
     decided_by = models.CharField(max_length=250, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -47,6 +69,14 @@ class Proposal(models.Model):
 
     def __str__(self) -> str:
         return f"proposal “{self.title}”"
+
+    @property
+    def is_standing_tip(self) -> bool:
+        return (self.kind, self.status) == (ProposalKind.TIP, ProposalStatus.ACCEPTED)
+
+    @property
+    def has_faded(self) -> bool:
+        return self.weight is not None and self.weight < LEAST_WEIGHT
 
     @property
     def sessions(self) -> list[str]:

@@ -1,11 +1,10 @@
-from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from memory.changelog import Author
-from memory.proposals.inbox import proposal_decide
-from memory.proposals.models import Proposal, ProposalStatus
+from memory.proposals.inbox import proposal_decide, tip_withdraw
+from memory.proposals.models import Proposal
 from monitor.console.forms import outcome
 from monitor.console.guards import UserRequest, query_number, requires
 from monitor.lib.paging import paginate
@@ -17,8 +16,7 @@ EXAMPLES = 5
 
 @requires(Role.VIEWER)
 def inbox(request: UserRequest, project: Project) -> HttpResponse:
-    rows = project.proposals.alias(decided=~Q(status=ProposalStatus.PENDING))
-    page = paginate(rows.order_by("decided", "-pk"), query_number(request, "page"), PAGE_SIZE)
+    page = paginate(project.proposals.in_inbox_order(), query_number(request, "page"), PAGE_SIZE)
     keys = {key for each in page.items for key, _ in each.examples[:EXAMPLES]}
     sessions = {
         each.key: each
@@ -35,6 +33,10 @@ def inbox(request: UserRequest, project: Project) -> HttpResponse:
 @require_POST
 def decide(request: UserRequest, project: Project, proposal: int) -> HttpResponse:
     found = get_object_or_404(Proposal, project=project, pk=proposal)
+    if request.POST.get("action") == "withdraw" and found.is_standing_tip:
+        with outcome(request, "Withdrawn."):
+            tip_withdraw(tip=found, by=Author(request.user))
+        return redirect("proposals:index", project.pk)
     accept, text = request.POST.get("action") == "accept", request.POST.get("text", "")
     with outcome(request, "Accepted." if accept else "Dismissed."):
         proposal_decide(proposal=found, accept=accept, text=text, by=Author(request.user))

@@ -141,6 +141,8 @@ def _is_withheld(injection: Injection) -> bool:
     """Since it was queued, its session may have turned out to belong to a held-out family."""
     if injection.status != Status.QUEUED or injection.source not in _BY_DETECTORS:
         return False
+    if injection.source == Source.SKILL and injection.author:
+        return False  # A tip that an operator accepted goes to both arms, as the lens does.
     session = injection.session
     arm_confirm(session)
     if session.held_out:

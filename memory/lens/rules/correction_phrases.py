@@ -13,6 +13,7 @@ class Language(NamedTuple):
     suppositions: list[str]  # From a clause with one of these on, nothing is asserted.
     stories: list[str]  # After a clause with one of these, "it" is the speaker's own doing.
     excuses: list[str]  # In a sentence with one of these, the fault is not the agent's.
+    steering: list[str]  # Anywhere in a clause, just after the agent was stopped, these correct it.
 
 
 _IT = (
@@ -36,25 +37,30 @@ _THING = (
     r"|method|command|direction|fix|thing|line|version|module|class|path|endpoint|database"
     r"|variable|import|port|package|library|column|field|type|name|flag|order|format|url)"
 )
+_DO = (
+    r"(?:use|put|keep|make|move|do|don'?t|try|start|stop|wait|undo|revert|redo|restore|look|read"
+    r"|check|run|fix|change|remove|delete|add|call|rename|write|return|set|switch|go back"
+    r"|roll back)"
+)
 ENGLISH = Language(
     lead_ins=[
         r"(?:no+|nope|hm+|ugh|um+|uh|oh|ok|okay|wait|sorry|but|and|well|actually|dude|hey|stop"
-        r"|i think|i'm afraid)\b"
+        r"|again|also|i think|i'm afraid)\b"
     ],
     refusals=[
         r"(?:no+|nope|nah)(?: no+)*$",
         r"(?:no+|nope) (?:i|you|we|that'?s?|it'?s?|this|the|don'?t|do|not|wait|stop|please)"
         r"(?![\w-])",
+        rf"(?:no+|nope|nah) (?:let'?s\b|{_DO} (?:it|th(?:e|is|at|ese|ose)|your?|all)\b)",
         r"no use (?!\w+ing\b|in\b|for\b)",
     ],
     redirections=[
-        r"^(?:no+ |nope )?(?:please |just )?(?:use|put|keep|make|move|do|don'?t|try|start|stop|wait"
-        r"|undo|revert|redo|restore|look|read|check|run|fix|change|remove|delete|add|call|rename"
-        r"|write|return|set|switch|go back|not (?:th\w+|here|like|in|on|from|with)|you|your"
+        rf"^(?:no+ |nope |nah )?(?:please |just |let'?s )?(?:{_DO}"
+        r"|not (?:th\w+|here|like|in|on|from|with)|you|your"
         r"|(?:the|that|this|those|these) (?!is|was|will|won|would|works|covers)\w+ \w+"
         r"|(?:it|that)(?:'s| is) (?:the|in|on|under|called|\d+)"
         r"|i (?:\w+ly )?(?:mean|meant|said|asked|want|wanted|need|told))\b",
-        r"\b(?:should|must|has to|supposed to|instead|other|still|same|again|wrong)\b",
+        r"\b(?:should|must|has to|supposed to|instead|other|still|same|again|wrong|on purpose)\b",
     ],
     blame=[
         rf"(?:{_IT}{_IS}|you(?:'?re| are| were)){_VERY} (?:wrong|incorrect|mistaken|backwards)\b"
@@ -62,6 +68,9 @@ ENGLISH = Language(
         rf"{_IT}{_IS}{_VERY} (?:the wrong|a mistake|false$|the opposite of what)",
         rf"(?:{_IT}{_IS} )?still (?:broken|failing|not (?:working|fixed))$",
         r"(?:it|that) still (?:fails|crashes|doesn'?t work)$",
+        r"(?!i |we |my )(?:\w+ ){1,4}(?:is not|isn'?t|(?:doesn'?t|does not) (?:look|sound))"
+        r" (?:\w+ly )?(?:correct|right)$",
+        rf"{_IT}{_IS} not the \w+ i (?:was|am|meant|want|wanted|asked)\b",
         r"none of (?:that|this) is (?:true|right)",
         rf"(?:{_IT}|you){_IS}{_VERY}(?: not|n'?t) {_RIGHT}",
         rf"{_IT} (?:(?:doesn'?t|does not) (?:look|seem|sound)|can'?t be) (?:right|correct)",
@@ -81,16 +90,22 @@ ENGLISH = Language(
         r"(?:\w+ed|run|read|left|kept|done|told|written|made|put)\b",
         r"you (?:were(?:n'?t| not)? supposed to|(?:didn'?t|did not) (?:follow|listen|do what))",
         r"i (?:didn'?t|did not|never) (?:ask|asked|tell|told|say|said|want|wanted) "
-        r"(?:you to|for|that)\b",
+        r"(?:you to|for|that|to|\w+ anything)\b",
         r"i (?:already |just |explicitly |specifically )?(?:told you|asked you|said) "
         r"(?:not|never|don'?t|to not|no)\b",
         r"i (?:already|just|explicitly|specifically) (?:told you|said (?:to|that|so|use))\b",
-        r"(?:please )?(?:undo|revert) (?:that|what you (?:just )?did)$",
+        r"(?:please |let'?s |can you )?(?:undo|revert|roll back) "
+        r"(?:that$|what you|your|(?:th[eo]se|the last|that) (?:change|edit))",
+        r"i(?:'ve| have)? (?:just )?(?:reverted|undid|undone) (?:your|what you)",
+        r"(?:sorry )?(?:my point is|(?:what )?i meant?(?: was| is)?$)",
         r"(?:stop doing that|don'?t do that(?: again)?|never do that again)$",
         r"(?:that|your \w+) (?:still )?(?:didn'?t|did not|doesn'?t|does not) "
         r"(?:work|fix|help|compile|build|run|match)\b",
     ],
-    reproaches=[r"who (?:told|asked) you to\b|didn'?t i (?:tell you|say)\b"],
+    reproaches=[
+        r"who (?:told|asked) you to\b|didn'?t i (?:tell you|say)\b|what are you doing$",
+        r"why (?:don'?t|didn'?t|did not) you just\b|(?:did|have) you ma[dk]e (?:it|that|this) up",
+    ],
     contentment=[
         r"\b(?:thanks|thank you|thx|no need|no worries|no problem|never ?mind|nothing"
         r"|go (?:ahead|for it)|carry on|keep going|not (?:now|right now|today|needed|necessary)"
@@ -108,6 +123,15 @@ ENGLISH = Language(
     excuses=[
         r"\b(?:w?h?oops|my (?:bad|mistake|fault)|i meant to|(?:right|correct),(?: or)? wrong"
         r"|correct, incorrect)\b"
+    ],
+    steering=[
+        r"^(?:\w+ ){0,2}(?:don'?t|do not|let'?s not|no need|never(?! mind))\b(?! know| see| have)",
+        r"^(?:not|stop|wait|hang on|hold on|actually|too \w+$|prefer|why not|can'?t we)\b",
+        r"\b(?:instead|rather|avoid|revert|undo|separate|simple(?:r|st)|(?:any )?other way)\b",
+        r"(?<!the )\bfirst(?:$| (?:please|maybe|otherwise|and|then)\b)|^before (?:we|you)\b",
+        r"\b(?:we|you|it) (?:\w+ )?should\b|^should be\b",
+        r"\bi(?:'d| would)? (?:\w+ly )?(?:want|prefer)",
+        r"^(?:(?:let'?s|can we|can you|could we|please) )?(?:\w+ )?(?:just|use|drop|remove)\b",
     ],
 )
 
@@ -144,6 +168,7 @@ RUSSIAN = Language(
     suppositions=[r"^(?:\w+ )?(?:если|когда|вдруг)\b|\bли\b"],
     stories=[r"^(?:я|мы) (?:уже )?(?!пр(?:ос|овер)|сказ|говор|име)\w+л[аи]?\b"],
     excuses=[r"\b(?:ой|упс|моя (?:ошибка|вина)|я (?:ошиб|перепутал))"],
+    steering=[r"^(?:не \w+(?:ай|яй|уй|и)(?:те)?|не надо|стоп|подожди)\b|\b(?:вместо|сначала)\b"],
 )
 
 CHINESE = Language(
@@ -171,6 +196,7 @@ CHINESE = Language(
     ],
     stories=["^我们?(?:刚才?|已经)?(?:试|試|以为|写|重启)"],
     excuses=["(?:抱歉|不好意思|[对對]不起).?(?:[搞弄发發说說]|是我)|我的[错錯]"],
+    steering=["^(?:请|請)?(?:不要|别|別|先|等等|停)|改[用成]|而不是"],
 )
 
 JAPANESE = Language(
@@ -200,6 +226,7 @@ JAPANESE = Language(
     suppositions=["もし|場合|かどうか|たら$|なら$|れば$"],
     stories=["^(?:私|僕|自分)[がはで]"],
     excuses=["ごめん|私の(?:ミス|勘違い|間違い)"],
+    steering=["ないで|やめて|待って|先に|代わりに|ではなく|じゃなく"],
 )
 
 LANGUAGES = (ENGLISH, RUSSIAN, CHINESE, JAPANESE)

@@ -4,18 +4,17 @@ import re
 from enum import Enum, auto
 
 from memory.lens.rules.correction_phrases import LANGUAGES
-from memory.lens.rules.prose import is_question, sentences, unquoted
+from memory.lens.rules.prose import clauses, is_question, sentences, unquoted
 from memory.lens.rules.terms import plain
 
 _SENTENCES_READ = 3  # A correction comes first. Further down is usually a pasted log or a task.
 _SENTENCE_LENGTH = 400
-_CLAUSE_BREAK = re.compile(r"[,;.!?。、…—–~()]+|:(?= |$)| -+ ")
-_ORNAMENT = re.compile(r"^\W+|\W+$")
 
 
 class Verdict(Enum):
     CORRECTION = auto()
-    REFUSAL = auto()  # A "no", which is a correction unless it answers a question.
+    REFUSAL = auto()  # A "no" that answers no question.
+    STEERING = auto()  # It changes the course of an agent that was stopped, and blames nothing.
     NEITHER = auto()
 
 
@@ -37,24 +36,38 @@ _CONTENT = re.compile(_any_language("contentment"))
 _SUPPOSING = re.compile(_any_language("suppositions"))
 _STORY = re.compile(_any_language("stories"))
 _EXCUSE = re.compile(_any_language("excuses"))
+_STEERING = re.compile(_any_language("steering"))
 _YOU = re.compile(r"\b(?:your?|ты|вы|теб[яе]|тво\w+)\b|[你您]|あなた")
 
 
-def judge(prompt: str) -> Verdict:
+def judge(prompt: str, *, after_stop: bool = False, reply: str = "") -> Verdict:
+    """`after_stop` is for the words given with a rejection, or next after it or an interrupt.
+
+    A "no" that answers a question at the end of the agent's `reply` corrects nothing.
+    """
     opening = sentences(prompt)[:_SENTENCES_READ]
     read = [plain(unquoted(each[:_SENTENCE_LENGTH])) for each in opening]
     if _blames(read):
         return Verdict.CORRECTION
-    return Verdict.REFUSAL if _refuses(read[:2]) else Verdict.NEITHER
+    if _refuses(read[:2]):
+        is_answer = not after_stop and any(map(is_question, sentences(reply)[-2:]))
+        return Verdict.NEITHER if is_answer else Verdict.REFUSAL
+    return Verdict.STEERING if after_stop and _steers(read) else Verdict.NEITHER
+
+
+def _steers(read: list[str]) -> bool:
+    if _EXCUSE.search(" ".join(read)):
+        return False
+    return any(_STEERING.search(clause) for sentence in read for clause in clauses(sentence))
 
 
 def _refuses(read: list[str]) -> bool:
     """Whether a "no" rejects the work. Friendly uses are too many to list, so these are listed."""
-    every = (clause for each in read for clause in _clauses(each))
-    clauses = [each for each in every if _NO.match(each) or not _ONLY_LEAD.fullmatch(each)]
-    if not clauses or not _NO.match(clauses[0]) or read[0].endswith(f"{clauses[0]}?"):
+    every = (clause for each in read for clause in clauses(each))
+    said = [each for each in every if _NO.match(each) or not _ONLY_LEAD.fullmatch(each)]
+    if not said or not _NO.match(said[0]) or read[0].endswith(f"{said[0]}?"):
         return False
-    rest = [each for each in clauses if not _NO.fullmatch(each)]
+    rest = [each for each in said if not _NO.fullmatch(each)]
     return not _CONTENT.search(" ".join(read)) and (not rest or any(map(_REDIRECTION.search, rest)))
 
 
@@ -64,18 +77,13 @@ def _blames(read: list[str]) -> bool:
         if _CONTRAST.match(sentence) and not is_question(sentence):
             return True
         is_own_doing |= bool(_EXCUSE.search(sentence))
-        clauses = _clauses(sentence)
-        for index, clause in enumerate(clauses):
+        said = clauses(sentence)
+        for index, clause in enumerate(said):
             if _SUPPOSING.search(clause):
                 break
-            asked = index == len(clauses) - 1 and is_question(sentence)
+            asked = index == len(said) - 1 and is_question(sentence)
             blames = _REPROACH.match(clause) or (not asked and _BLAME.match(clause))
             if blames and (not is_own_doing or _YOU.search(clause)):
                 return True
             is_own_doing |= bool(_STORY.search(clause))
     return False
-
-
-def _clauses(sentence: str) -> list[str]:
-    bare = (_ORNAMENT.sub("", clause) for clause in _CLAUSE_BREAK.split(sentence))
-    return [clause for clause in bare if clause]

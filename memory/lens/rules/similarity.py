@@ -7,6 +7,7 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import TypeVar
 
+from memory.lens.rules.prose import clauses
 from memory.lens.rules.terms import NEGATION, NOT, in_order, plain, terms
 from memory.text import overlap, words
 
@@ -33,7 +34,7 @@ _PIVOT = re.compile(
     r"\b(?:before|after|over|than|instead|not|never|to|into|then|перед|после|вместо|не)\b"
     r"|[前后後]|而不是|ではなく"
 )
-_CLAUSE_BREAK = re.compile(r"[,;.。、]|\b(?:but|and|но|а)\b")
+_CONJUNCTION = re.compile(r"\b(?:but|and|но|а)\b")
 _INSTEAD = re.compile(r"\b(?:instead of|rather than|вместо)\b")
 # A clause that forbids, as against one that reports: "the tests do not pass".
 _FORBIDDING = re.compile(
@@ -81,7 +82,7 @@ class ComparableText:
         left, right = map(terms, [*_PIVOT.split(self.text, maxsplit=1), ""][:2])
         urged: set[str] = set()
         denied: set[str] = set()
-        for clause in map(in_order, _CLAUSE_BREAK.split(self.text)):
+        for clause in map(in_order, clauses(_CONJUNCTION.sub(",", self.text))):
             (denied if NOT in clause else urged).update(set(clause) - {NOT})
         return [(left - right, right - left), (urged - denied, denied - urged)]
 
@@ -152,7 +153,7 @@ def opposites(texts: Mapping[Item, str], new: Collection[Item]) -> Iterator[tupl
 
 
 def _clauses(text: str) -> list[str]:
-    return re.split(r"[!?:\n]|" + _CLAUSE_BREAK.pattern, _INSTEAD.sub(", not", plain(text)))
+    return clauses(_CONJUNCTION.sub(",", _INSTEAD.sub(", not", plain(text))))
 
 
 def denied(prompt: str) -> set[str]:

@@ -33,10 +33,14 @@ class Name(NamedTuple):
 def name(line: str, fallback: str) -> Name:
     """A missing module is one cluster, whichever it is. A remedy is only for the same module."""
     kind = _type(line) or fallback
-    specific = _PLACE.sub("#", _FOLDERS.sub("…/", volatile.mask(line.removeprefix("E "))))
+    specific = _PLACE.sub("#", without_folders(volatile.mask(line.removeprefix("E "))))
     message = _NUMBER.sub("#", _PATH.sub("PATH", _QUOTED.sub("'…'", specific)))
     message = message.removeprefix(f"{kind}: ")
     return Name(kind, message, digest(kind, message.casefold()), digest(specific.casefold()))
+
+
+def without_folders(line: str) -> str:
+    return _FOLDERS.sub("…/", line)
 
 
 def _type(line: str) -> str:

@@ -43,6 +43,7 @@ _RISKY_FLAGS = frozenset({"-c", "-e", "-f", "-g", "-i", "-p", "-R", "-u", "-V"})
 # Where those flags only name a folder, a package or a file of the project.
 _PLAIN_FLAG = re.compile(r"(?<=^mkdir) -p|(?<= install) -e(?= \.)|(?<=compose) -f")
 _PRIVILEGED = re.compile(r"\b(?:sudo|doas|su|pkexec|ssh)\b")
+_SWITCHES_OFF = re.compile(r"--no-|=(?:0|false|off)\b|(?<!\S)-[nk]\b")
 _PLAIN_ARGUMENT = re.compile(r"(?![/~])(?!.*(?:\.\./|://|=[/~]|:.*@))[\w@./:=+,^\[\]-]+")
 _VAGUE = STOP_WORDS | _SETS_UP | set("error failed found named not run src test tests".split())
 
@@ -115,6 +116,14 @@ def _is_harmless(command: Command, said: list[str]) -> bool:
         and not re.search(r"(?i)(?:pass|secret|token|key)\w*=", line)
         and redact(line) == line
     )
+
+
+def is_safe(words: list[str], added: list[str]) -> bool:
+    """Whether a command may be passed on, given the words that were added to one that failed."""
+    line, new = " ".join(words), " ".join(added)
+    if _PRIVILEGED.search(line) or redact(line) != line or _SWITCHES_OFF.search(new):
+        return False
+    return _is_harmless(Command("", (), (), ()), added)
 
 
 def _within(path: str, cwd: str) -> str:

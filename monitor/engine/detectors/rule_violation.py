@@ -1,8 +1,9 @@
 """A call that breaks one of the project's rules, or one of the few that hold everywhere."""
 
 import re
+from collections.abc import Iterable
 
-from monitor.engine import hazards, patterns
+from monitor.engine import hazards, ordering
 from monitor.engine.actions import ActionKind
 from monitor.engine.call import Call
 from monitor.engine.detectors.base import Detector, Finding
@@ -59,8 +60,18 @@ class RuleViolation(Detector):
     def on_prompt(self, request: Request, state: SessionState, profile: Profile) -> None:
         self._follow_instructions(request, profile)
         if request.by_person:
-            waived = (_name(rule) for rule in profile.rules if _waives(request, rule))
+            waived = (_name(rule) for rule in profile.rules if waives(request, rule))
             self.waived = tuple(dict.fromkeys((*self.waived, *waived)))
+
+    def still_due(self, rules: Iterable[Rule]) -> list[Rule]:
+        """The rules of the form "X before Y" that a Y would break now."""
+        return [
+            rule
+            for rule in rules
+            if rule.kind == "order"
+            and fingerprint(rule.first) not in self.prerequisites
+            and _name(rule) not in self.waived
+        ]
 
     def _follow_instructions(self, request: Request, profile: Profile) -> None:
         """Only a person can set aside what the project has made a rule."""
@@ -79,25 +90,18 @@ class RuleViolation(Detector):
         ]
 
     def _is_out_of_order(self, subjects: Subjects, rule: Rule) -> bool:
-        first = patterns.position(rule.first, subjects.command)
-        then = patterns.position(rule.pattern, subjects.command)
-        if first is not None and (then is None or first < then):
-            return False  # As in `pytest && git commit`.
-        return fingerprint(rule.first) not in self.prerequisites
+        return ordering.is_out_of_order(rule, subjects.command, self.prerequisites)
 
     def _follow_prerequisites(self, call: Call, state: SessionState, profile: Profile) -> None:
-        if not (profile.rules or self.prerequisites):
+        if not (self.prerequisites or any(rule.kind == "order" for rule in profile.rules)):
             return
-        firsts = dict.fromkeys(rule.first for rule in profile.rules if rule.kind == "order")
-        edited = any(not state.workspace.is_scratch(edit.path) for edit in call.trace.edits)
-        commands = Subjects(state.workspace, call.action).command if firsts else ""
-
-        def holds(first: str) -> bool:
-            if patterns.occurs(first, commands) and not call.event.is_running:
-                return not call.result.failed
-            return not edited and fingerprint(first) in self.prerequisites
-
-        self.prerequisites = tuple(map(fingerprint, filter(holds, firsts)))
+        self.prerequisites = ordering.met_after(
+            profile.rules,
+            "" if call.event.is_running else Subjects(state.workspace, call.action).command,
+            self.prerequisites,
+            failed=call.result.failed,
+            edited=any(not state.workspace.is_scratch(edit.path) for edit in call.trace.edits),
+        )
 
     def _hazards(self, call: Call, state: SessionState, profile: Profile) -> list[Finding]:
         label, findings = quote(call.trace.label), []
@@ -138,7 +142,7 @@ def _name(rule: Rule) -> int:
     return fingerprint(rule.text)
 
 
-def _waives(request: Request, rule: Rule) -> bool:
+def waives(request: Request, rule: Rule) -> bool:
     if rule.kind == "order":
         return names_any_of(request.excused, rule.first)
     return rule.kind == "forbid" and request.spells_out(rule.pattern)

@@ -1,0 +1,1 @@
+"""Finds rules, tips, lessons and questions in a project's history, and proposes them."""

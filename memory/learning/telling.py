@@ -1,0 +1,84 @@
+"""Tells an accepted tip at a session's first such error, for as long as it works."""
+
+from memory.changelog import Author
+from memory.learning import tips
+from memory.learning.history import story_of
+from memory.proposals.models import Proposal, ProposalKind
+from monitor import outbox
+from monitor.engine.actions import Action, describe
+from monitor.engine.events import ToolCall
+from monitor.engine.results import assess
+from monitor.engine.text import framed
+from monitor.ingest import SessionUpdate
+from monitor.ingest.handlers import Handler
+from monitor.lib.errors import CognetiError
+from monitor.models import Injection, Source, Status
+
+_FADING = 0.6  # So three failures in a row silence a tip.
+_TELLINGS_WEIGHED = 10
+_LONGEST = 1000
+
+
+def tip_accept(proposal: Proposal, by: Author) -> None:
+    if len(proposal.text) > _LONGEST:
+        raise CognetiError(f"A tip holds at most {_LONGEST:,} characters.")
+    proposal.weight = 1
+
+
+def tip_weigh(tip: Proposal) -> None:
+    """By whether the next try went well, in the latest sessions that were told it."""
+    told = Injection.objects.filter(
+        session__project=tip.project_id,
+        source=Source.SKILL,
+        topic=_topic(tip),
+        status__in=[Status.SENT, Status.DELIVERED],
+    )
+    weight = 1.0
+    for telling in reversed(told.select_related("session").order_by("-pk")[:_TELLINGS_WEIGHED]):
+        steps = (telling.step, telling.step + tips.HORIZON)
+        calls = story_of(telling.session, telling.session.events.filter(step__range=steps)).calls
+        # What the model issued together with the failed call, it issued without the tip.
+        later = [c for c in calls[1:] if not c.event.batch or c.event.batch != calls[0].event.batch]
+        if calls and (done := tips.retry_of(calls[0], later)):
+            is_back = tips.signature(done[-1].error) == tips.signature(calls[0].error)
+            weight = weight * _FADING + (0 if is_back else 1 - _FADING)
+    tip.weight = weight
+    tip.save(update_fields=["weight"])
+
+
+def _errors(update: SessionUpdate) -> list[tuple[int, str, Action]]:
+    found = []
+    for scored in update.scored if update.session.can_be_told else ():
+        event, reading = scored.event, scored.reading
+        if isinstance(event, ToolCall) and reading and not (event.ok or event.status):
+            action = describe(event.tool, event.args)
+            if (result := assess(event, action)).error_identity and tips.words_of(action):
+                found.append((reading.step, result.error, action))
+    return found
+
+
+def tips_tell(update: SessionUpdate) -> None:
+    session = update.session
+    accepted = session.project.proposals.accepted().filter(kind=ProposalKind.TIP)
+    for step, error, action in _errors(update):
+        for tip in accepted.filter(key__startswith=tips.signature(error)):
+            is_told = session.injections.filter(source=Source.SKILL, topic=_topic(tip)).exists()
+            if is_told or not tips.applies(tip.details["trigger"], action):
+                continue
+            tip_weigh(tip)
+            if not tip.has_faded:
+                outbox.injection_create(
+                    session=session,
+                    source=Source.SKILL,
+                    text=framed(f"A tip from this project's earlier sessions: {tip.text}"),
+                    topic=_topic(tip),
+                    step=step,
+                    author=tip.decided_by,
+                )
+
+
+def _topic(tip: Proposal) -> str:
+    return f"tip {tip.pk}"
+
+
+HANDLER = Handler(wants=lambda update: bool(_errors(update)), run=tips_tell)

@@ -1,0 +1,182 @@
+"""Errors of a repository's environment that several sessions got past in the same way."""
+
+import posixpath
+import re
+import shlex
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from memory.learning.history import Call, Finding, Story
+from memory.skills.clusters import naming
+from memory.skills.clusters.remedies import is_safe, remedy
+from memory.text import overlap
+from monitor.engine.actions import Action, ActionKind, only_reads
+from monitor.engine.text import fingerprint, one_line, quote
+
+HORIZON = 6  # How many calls after an error may still count as the way past it.
+_LEAST_SESSIONS = 2
+_LEAST_FOR_A_PATH = 3  # Two sessions can guess the same wrong name by chance.
+_ALIKE = 0.5
+_ALIKE_NAME = 0.8
+_GLOB = re.compile(r"\S*[*?\[]\S*")
+
+
+class Way(NamedTuple):
+    change: str  # The same for every session that went this way.
+    trigger: str  # A word of the failed call without which it does not apply.
+    advice: str
+    command: str = ""
+
+
+def signature(error: str) -> str:
+    """The same in any folder, at any line and for any glob."""
+    error = re.sub(r"(?<![\w/.…])[\w.-]+(?=(?:/[\w.-]+)+)", "/x", _GLOB.sub("*", error))
+    return naming.name(error, "").signature
+
+
+def words_of(action: Action) -> list[list[str]]:
+    """Of each command that does something, or of the path that a file tool was given."""
+    if not action.commands:
+        return [action.path.split("/")[-1:]] if action.path else []
+    doing = [each for each in action.commands if not only_reads(each)] or action.commands[:1]
+    return [[*each.variables, each.program, *each.args] for each in doing]
+
+
+def retry_of(failed: Call, later: Sequence[Call]) -> list[Call]:
+    """The calls up to the next one that tries the same thing, or none."""
+    for at, call in enumerate(later[:HORIZON], 1):
+        if call.is_forbidden:
+            break
+        if _pair(failed.action, call.action) or _is_same_place(failed.action, call.action):
+            return [*later[:at]]
+    return []
+
+
+def tips_find(stories: list[Story]) -> list[Finding]:
+    """The most used first."""
+    met = defaultdict[str, list[tuple[str, Call]]](list)
+    retried = defaultdict[str, list[tuple[str, Call]]](list)
+    went = defaultdict[tuple[str, str], dict[str, tuple[Call, Way]]](dict)
+    for story in stories:
+        for at, call in enumerate(story.calls, 1):
+            if not call.error:
+                continue
+            met[name := signature(call.error)].append((story.key, call))
+            done = retry_of(call, story.calls[at : at + HORIZON])
+            if done and not done[-1].failed:
+                retried[name].append((story.key, call))
+                for way in _ways(call, done, story.cwd):
+                    went[name, way.change][story.key] = (call, way)
+    found: dict[str, Finding] = {}
+    for (name, _), users in sorted(went.items(), key=lambda each: -len(each[1])):
+        call, way = _commonest([*users.values()])
+        past = {key for key, each in retried[name] if applies(way.trigger, each.action)}
+        least = _LEAST_FOR_A_PATH if call.action.path else _LEAST_SESSIONS
+        if len(users) >= max(least, len(past) / 2):
+            meeting = [key for key, each in met[name] if applies(way.trigger, each.action)]
+            key = f"{name}:{fingerprint(way.trigger)}" if call.action.path else name
+            found.setdefault(key, _finding(key, call, way, users, meeting))
+    return [*found.values()]
+
+
+def applies(trigger: str, action: Action) -> bool:
+    return not trigger or any(trigger in words for words in words_of(action))
+
+
+def _commonest(uses: list[tuple[Call, Way]]) -> tuple[Call, Way]:
+    advice = [way.advice for _, way in uses]
+    return max(uses, key=lambda use: (advice.count(use[1].advice), -len(use[1].advice)))
+
+
+def _finding(
+    key: str, call: Call, way: Way, users: dict[str, tuple[Call, Way]], meeting: list[str]
+) -> Finding:
+    error = one_line(naming.without_folders(call.error), 100)
+    text = way.advice
+    if not call.action.path:
+        text = f"When `{way.command}` fails with {quote(error)}, {way.advice}"
+    note = (
+        f"{len(set(meeting))} sessions met this error, and {len(users)} got past it this way. "
+        "Once accepted, it is told at a session's first such error."
+    )
+    examples = {
+        session: f"Step {failed.step}: {one_line(failed.action.label)}"
+        for session, (failed, _) in reversed(users.items())
+    }
+    details = {"trigger": way.trigger, "times": len(meeting)}
+    return Finding(key, error, text, note, details, examples)
+
+
+def _ways(failed: Call, done: list[Call], cwd: str) -> Iterator[Way]:
+    retry = done[-1].action
+    if any(call.edited for call in done):
+        return  # The fault was in the work, not in its surroundings.
+    if not (pair := _pair(failed.action, retry)):
+        yield from _other_path(failed, retry.path, cwd)
+        return
+    before, after = pair
+    dropped, added = [w for w in before if w not in after], [w for w in after if w not in before]
+    if dropped or added:
+        yield from _reworded(failed, before, after, dropped, added)
+    elif any(_is_quoted(w, retry) > _is_quoted(w, failed.action) for w in after if _GLOB.match(w)):
+        yield Way("quote", "", "put each pattern in quotes.", before[0])
+    else:
+        later = [(call.event, call.action) for call in done if not call.failed]
+        for step in remedy((failed.event, failed.action), later, cwd):
+            command = step.partition(" ")[2]
+            if command not in failed.event.output:
+                yield Way(command, "", f"run `{command}` and try again.", _line(before))
+
+
+def _reworded(
+    failed: Call, before: list[str], after: list[str], dropped: list[str], added: list[str]
+) -> Iterator[Way]:
+    offered = set(re.findall(r"[\w./:=@-]*\w", failed.event.output))
+    if added and offered.issuperset(added):
+        return  # The error carries its own remedy.
+    if not added and all(word[0] == "-" and word in failed.error for word in dropped):
+        return
+    if is_safe(after, added):
+        advice = f"run `{_line(after)}`."
+        # Sessions agree on what to leave out or on what to put in, seldom on a whole line.
+        for word in dropped:
+            yield Way(f"-{word}", word, advice, _line(before))
+        for word in added:
+            yield Way(f"+{word}", "", advice, _line(before))
+
+
+def _line(words: list[str]) -> str:
+    return one_line(shlex.join(words))
+
+
+def _other_path(failed: Call, path: str, cwd: str) -> Iterator[Way]:
+    wrong, right = (each.removeprefix(f"{cwd}/") for each in (failed.action.path, path))
+    name = posixpath.basename(wrong)
+    is_named = posixpath.basename(right) in failed.error.replace(failed.action.path, "")
+    if wrong != right and not is_named and not posixpath.isabs(right):
+        yield Way(f"{wrong} {right}", name, f"There is no `{wrong}`. Look in `{right}`.")
+
+
+def _pair(failed: Action, later: Action) -> tuple[list[str], list[str]] | None:
+    """The failed command and its second try."""
+    if not (failed.commands and later.commands):
+        return None
+    pairs = [(a, b) for a in words_of(failed)[:5] for b in words_of(later)[:5]]
+    alike = [(a, b) for a, b in pairs if overlap(set(a), set(b)) >= _ALIKE]
+    # Of `a && b`, what was changed is what had failed.
+    changed = ((a, b) for a, b in alike if a not in words_of(later) and b not in words_of(failed))
+    return next(changed, next(iter(alike), None))
+
+
+def _is_same_place(failed: Action, later: Action) -> bool:
+    if not (failed.kind is later.kind is ActionKind.READ and failed.path and later.path):
+        return False
+    (folder, name), (other, other_name) = map(posixpath.split, (failed.path, later.path))
+    is_renamed = folder == other and SequenceMatcher(None, name, other_name).ratio() >= _ALIKE_NAME
+    return is_renamed or name == other_name or ("." not in name and later.path == folder)
+
+
+def _is_quoted(word: str, action: Action) -> bool:
+    return word not in action.text.split()

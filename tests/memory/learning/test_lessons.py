@@ -1,0 +1,66 @@
+from django.utils import timezone
+
+from memory.lens.models import Change, Entry
+from tests.support.events import INTERRUPT, approval, edit, prompt, shell, start
+
+FLAKY = shell("go test ./...", "--- FAIL: TestCheckout (0.1s)\nFAIL", ok=False)
+PASSING = shell("go test ./...", "ok")
+
+
+def rejected(command, words):
+    return approval("denied", command) | {"text": words}
+
+
+def test_a_reason_given_twice_for_one_call_becomes_a_lesson(history, learn, accept, agent):
+    history(rejected("git push", "rebase on main first"))
+    history(rejected("git push", "what does the linter say?"))
+    history(rejected("make deploy", "pull and rebase first"))
+    assert learn() == []
+    history(*(prompt(f"Add page {number}") for number in range(40)))
+    history(rejected("git push -u origin fix", "no, rebase first"))
+
+    (found,) = learn()
+    assert (found["kind"], set(found["sessions"])) == ("lesson", {"old-0", "old-4"})
+    accept(found)
+    assert "Before 'git push'" in agent.told(start())[0]
+
+
+def test_the_same_correction_in_old_imported_sessions_becomes_a_lesson(history, learn):
+    history(INTERRUPT, prompt("use the logging package instead of print"), sessions=3)
+    assert [each["text"] for each in learn()] == ["use the logging package instead of print"]
+
+
+def test_words_with_a_rejection_weaken_only_the_entries_that_they_touch(agent, api):
+    for text in ("Stash before a rebase", "Keep functions short"):
+        api.post("/lens/entries", {"kind": "perception", "text": text})
+    agent.send(start())
+    agent.send(rejected("git stash", "do not stash anything"))
+    assert [round(each.strength, 2) for each in Entry.objects.order_by("pk")] == [0.45, 0.7]
+
+
+def test_a_flaky_test_is_a_question_until_it_stops(history, learn, accept):
+    history(FLAKY, PASSING, sessions=3)
+    (found,) = learn()
+    assert found["text"] == "Why does `go test` keep failing on “TestCheckout”?"
+    accept(found)
+
+    history(FLAKY, PASSING, since=timezone.now())
+    assert learn() == learn() == []
+    curiosity = Entry.objects.get(kind="curiosity")
+    assert "It passed on a second run" in curiosity.latest_evidence
+    assert Change.objects.filter(entry=curiosity, action="evolved").count() == 1
+
+    history(PASSING, sessions=10, since=timezone.now())
+    (ending,) = learn()
+    accept(ending, text="The clock in TestCheckout is now frozen.")
+    curiosity.refresh_from_db()
+    assert (curiosity.progress, learn()) == ("resolved", [])
+
+
+def test_a_failure_that_each_session_caused_or_that_is_over_is_no_question(history, learn):
+    history(edit("a.go", "1", "2"), FLAKY, edit("a.go", "2", "3"), PASSING, sessions=3)
+    assert learn() == []
+    history(FLAKY, PASSING, sessions=3)
+    assert len(learn()) == 1
+    history(PASSING, sessions=10)
+    assert learn() == []
