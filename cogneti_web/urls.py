@@ -5,6 +5,7 @@ from django.http import HttpRequest, JsonResponse
 from django.urls import include, path
 
 from cogneti_web.api import api
+from cogneti_web.digest.views import digest_page
 from monitor.lib.disks import full_folder
 
 
@@ -23,6 +24,7 @@ urlpatterns = [
     path("api/v1/", api.urls),
     path("healthz", healthz, name="healthz"),
     path("v1/", include("cogneti_web.api.otlp")),
+    path("projects/<int:project>/", digest_page, name="digest"),
     path("projects/<int:project>/facts/", include("memory.facts.urls")),
     path("projects/<int:project>/lens/", include("memory.lens.urls")),
     path("projects/<int:project>/proposals/", include("memory.proposals.urls")),

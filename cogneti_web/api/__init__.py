@@ -51,6 +51,7 @@ api.add_router("", "memory.facts.api.router")
 api.add_router("", "memory.lens.api.router")
 api.add_router("", "memory.proposals.api.router")
 api.add_router("", "memory.skills.api.router")
+api.add_router("", "cogneti_web.api.digest.router")
 api.add_router("", "cogneti_web.api.hooks.router")
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from itertools import groupby
 
 from cogneti_web.cli.log_files import LogFiles
+from cogneti_web.digest.reports import print_top_findings
 from cogneti_web.merging import commits_judge
 from monitor.accounts.projects import DEFAULT_PROJECT, project_named
 from monitor.hosts.logs import discovery
@@ -36,5 +37,6 @@ def import_logs(logs: LogFiles, *, project_name: str, discover: bool, user: str)
             f"{total.duplicates:,} already stored."
         )
         commits_judge(project=project, seconds=_GIT_SECONDS)
+        print_top_findings(project)
     if sorter and sorter.passed_over:
         print(f"Left out {counted(sorter.passed_over, 'session')} from outside its repository.")

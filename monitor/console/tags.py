@@ -73,12 +73,18 @@ def chart(name: str, figure: dict[str, Any], description: str, live: str = "") -
 
 @register.simple_tag(takes_context=True)
 def nav_link(
-    context: RequestContext, url: str, text: str, symbol: str, count: int = 0
+    context: RequestContext,
+    url: str,
+    text: str,
+    symbol: str,
+    count: int = 0,
+    *,
+    exact: bool = False,
 ) -> SafeString:
     if not url:
         return SafeString()
     path = context.request.path
-    current = path == url if url == "/" else path.startswith(url)
+    current = path == url if exact else path.startswith(url)
     return format_html(
         '<a href="{}" aria-current="{}" id="nav-{}">{}{}{}</a>',
         url,

@@ -165,3 +165,5 @@ const chosen = +conversation.dataset.chosen;
 if (chosen && events().length) choose(events().find((item) => +item.dataset.seq >= chosen) ?? events().at(-1));
 else if ("running" in conversation.dataset) showEnd();
 settle();
+const wanted = new URLSearchParams(location.search).get("list");
+[...form.querySelectorAll("[data-key]")].find((button) => button.value === wanted)?.click();

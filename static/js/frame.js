@@ -31,8 +31,8 @@ if (project && /^\/(projects|sessions)\//.test(location.pathname)) remember("cog
 document.addEventListener("change", ({ target: { id, value } }) => {
   if (id !== "project") return;
   remember("cogneti_project", value);
-  const section = location.pathname.match(/^\/projects\/\d+\/([\w-]+\/)/)?.[1];
-  location.href = section ? `/projects/${value}/${section}` : `/?project=${value}`;
+  const section = location.pathname.match(/^\/projects\/\d+\/([\w-]+\/|$)/)?.[1];
+  location.href = section === undefined ? `/?project=${value}` : `/projects/${value}/${section}`;
 });
 
 const title = document.title;

@@ -68,7 +68,10 @@ class Verdict(NamedTuple):
 
 def judge(claim: Claim, snapshot: Snapshot, deadline: Deadline) -> Verdict:
     if claim.stale:
-        return Verdict(Status.REFUTED, [Finding("its line in the instructions", Result.CONTRADICTED, note=claim.stale)])
+        return Verdict(
+            Status.REFUTED,
+            [Finding("its line in the instructions", Result.CONTRADICTED, note=claim.stale)],
+        )
     findings, guarded = (
         [check(anchor, snapshot, deadline, firmly=claim.proven) for anchor in anchors]
         for anchors in (claim.anchors, claim.guards)
