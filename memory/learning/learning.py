@@ -31,7 +31,7 @@ _EXAMPLES = 200
 def project_learn(*, project: Project) -> None:
     """Harmless to repeat. It reads every stored session, so it takes seconds."""
     stories = stories_of(project)
-    found_rules = rules.rules_find(stories, _instructions(project))
+    found_rules = rules.rules_find(stories, instructions_of(project))
     found_tips = tips.tips_find(stories)
     found_lessons = lessons.lessons_find(stories)
     failures = questions.failures_of(stories)
@@ -50,7 +50,7 @@ def project_learn(*, project: Project) -> None:
     proposals_consolidate(project=project, history=lessons.corrections(stories))
 
 
-def _instructions(project: Project) -> dict[str, str]:
+def instructions_of(project: Project) -> dict[str, str]:
     if project.repo:
         with suppress(CognetiError, GitError):  # The facts page says what is wrong with it.
             return instruction_files(Codebase(Repository(project).git.folder))

@@ -10,7 +10,7 @@ from memory.lens.history import change_record, entries_named
 from memory.lens.models import Entry, EntryAction, Outcome, Settings
 from memory.lens.rules import strength
 from memory.lens.rules.kinds import EntryKind
-from memory.lens.rules.similarity import blames
+from memory.lens.rules.similarity import blames, denied, urged
 from memory.proposals.inbox import proposals_close
 from memory.proposals.models import ProposalStatus
 from memory.text.cleaning import clean, clean_name
@@ -52,10 +52,15 @@ def feedback_give(
 
 @transaction.atomic
 def correction_apply(*, project: Project, text: str, by: Author, is_general: bool = True) -> None:
-    """Weakens the entries shown that it touches. A general one that touches none weakens all."""
+    """Weakens the entries shown that it touches. If it touches none, it weakens all a little.
+
+    One that is not general only steers, maybe as an entry does. It weakens what it forbids.
+    """
     settings, context = Settings.locked(project), text[:_CONTEXT_LENGTH]
     shown = _shown(project, by, "")
     blamed = [entry for entry in shown if blames(text, entry.text, entry.domain)]
+    if not is_general:
+        blamed = [entry for entry in blamed if denied(text) & urged(entry.text)]
     for entry in blamed:
         _weaken(entry, settings, context, by, EntryAction.CORRECTED, critic=by.session_key)
     for entry in shown if is_general and not blamed else ():

@@ -30,11 +30,11 @@ def test_the_same_correction_in_old_imported_sessions_becomes_a_lesson(history, 
     assert [each["text"] for each in learn()] == ["use the logging package instead of print"]
 
 
-def test_words_with_a_rejection_weaken_only_the_entries_that_they_touch(agent, api):
-    for text in ("Stash before a rebase", "Keep functions short"):
+def test_words_with_a_rejection_weaken_only_the_entries_that_they_forbid(agent, api):
+    for text in ("Stash before a rebase", "Pull and rebase first"):
         api.post("/lens/entries", {"kind": "perception", "text": text})
     agent.send(start())
-    agent.send(rejected("git stash", "do not stash anything"))
+    agent.send(rejected("git stash", "do not stash anything"), rejected("git push", "pull first"))
     assert [round(each.strength, 2) for each in Entry.objects.order_by("pk")] == [0.45, 0.7]
 
 

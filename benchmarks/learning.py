@@ -1,0 +1,84 @@
+"""What learning gives on real teams' logs, and how its time grows.
+
+uv run python -m benchmarks.learning LOGS[:REPOSITORY]...
+
+For each folder of logs: what the first half of the sessions proposes and how often that applies in
+the second. For the first folder: the time at ten times the history.
+"""
+
+import sys
+from functools import partial
+from pathlib import Path
+
+from benchmarks import harness
+
+
+def imported(name, logs, repository):
+    from cogneti_web.cli.log_files import LogFiles
+    from monitor.accounts.projects import project_create
+    from monitor.trajectories.importing import events_import
+
+    project = project_create(name=name, repo=repository)
+    for events in LogFiles([Path(logs)], discover=False).read("Importing"):
+        events_import(project=project, events=events)
+    return project
+
+
+def halves(project):
+    from memory.learning import lessons, questions, rules, tips
+    from memory.learning.history import stories_of
+    from memory.learning.learning import instructions_of
+    from monitor.engine.profile import Rule
+
+    stories = stories_of(project)
+    first, second = stories[: len(stories) // 2], stories[len(stories) // 2 :]
+    print(f"{project}: learnt from {len(first)} sessions, tried on {len(second)}")
+    for found in rules.rules_find(first, instructions_of(project)):
+        rule = Rule(**found.details["rule"])
+        record = rules.record_of(rule, second)
+        print(f"  {found.text}: applied {record.occasions} times, broken {record.broken}")
+    for found in tips.tips_find(first):
+        met = sum(any(_meets(found, call) for call in story.calls) for story in second)
+        print(f"  {found.text}: {met} sessions met it")
+    for found in lessons.lessons_find(first):
+        again = sum(f"`{r.rejected}`" in found.text for story in second for r in story.remarks)
+        print(f"  {found.title}: turned down {again} more times")
+    later = questions.failures_of(second)
+    for found in questions.questions_find(questions.failures_of(first), set()):
+        met = len(later[found.key].sightings) if found.key in later else 0
+        print(f"  {found.text}: {met} sessions met it")
+
+
+def _meets(tip, call):
+    from memory.learning.tips import applies, signature
+
+    is_same = call.error and tip.key.startswith(signature(call.error))
+    return is_same and applies(tip.details["trigger"], call.action)
+
+
+def growth(project):
+    """With a tenth of the sessions, against all of them."""
+    from memory.learning.learning import project_learn
+
+    def learn():
+        return harness.medians({"learn": partial(project_learn, project=project)}, 3)["learn"]
+
+    whole, ids = learn(), [*project.sessions.order_by("started_at").values_list("pk", flat=True)]
+    events = sum(project.sessions.values_list("event_count", flat=True))
+    project.sessions.exclude(pk__in=ids[::10]).delete()
+    times = events / sum(project.sessions.values_list("event_count", flat=True))
+    harness.report(f"learn at {times:.1f} times the events", whole, learn(), most=1.3 * times)
+
+
+def main(teams):
+    with harness.database():
+        projects = []
+        for number, team in enumerate(teams):
+            logs, _, repository = team.partition(":")
+            projects.append(imported(f"{Path(logs).name} {number}", logs, repository))
+            halves(projects[-1])
+        growth(projects[0])
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
