@@ -1,21 +1,16 @@
 """Brings a project's inbox up to date with its history."""
 
-from contextlib import suppress
-
 from django.db import transaction
 
 from memory.changelog import lock
-from memory.facts.audit.codebase import Codebase
-from memory.facts.audit.instructions import instruction_files
-from memory.facts.checking.git import GitError
-from memory.facts.repository import Repository
+from memory.facts.transfer.notes import facts_follow
 from memory.learning import lessons, questions, rules, telling, tips
 from memory.learning.history import Finding, stories_of
 from memory.lens.proposals import proposals_consolidate
 from memory.proposals.inbox import TOPIC, proposal_make
 from memory.proposals.models import ProposalKind, ProposalStatus
 from monitor import live
-from monitor.lib.errors import CognetiError
+from monitor.lib.instructions import folder_governed
 from monitor.models import Project
 
 # An inbox that takes more than a few minutes is not read.
@@ -51,10 +46,13 @@ def project_learn(*, project: Project) -> None:
 
 
 def instructions_of(project: Project) -> dict[str, str]:
-    if project.repo:
-        with suppress(CognetiError, GitError):  # The facts page says what is wrong with it.
-            return instruction_files(Codebase(Repository(project).git.folder))
-    return {}
+    """The files that hold for the whole repository. A rule cannot be kept to one folder."""
+    facts_follow(project)
+    return {
+        file.path: file.text
+        for file in project.instruction_files.order_by("path")
+        if file.hosts_at_start or not (file.hosts or folder_governed(file.path))
+    }
 
 
 def _propose(project: Project, kind: ProposalKind, found: list[Finding], prefix: str = "") -> None:
