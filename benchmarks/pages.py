@@ -1,4 +1,4 @@
-"""The fleet and a session's page, with a large store against one a tenth of its size.
+"""The fleet, a session and the digest, with a large store against one a tenth of its size.
 
 Each store has a Postgres and a process of its own, and the two take turns.
 """
@@ -9,7 +9,7 @@ from itertools import islice
 
 from benchmarks.flat_steps import work
 from benchmarks.harness import database, medians, report
-from tests.support.events import END, prompt, start, usage
+from tests.support.events import END, INTERRUPT, prompt, start, usage
 
 STORED, LIVE, STEPS = 10_000, 200, 5_000
 SESSIONS_A_BATCH = 20
@@ -22,7 +22,10 @@ def fill(project, share):
     for number in range((STORED + LIVE) // share):
         details = {"user": f"dev-{number % 30}", "host": "opencode", "model": "claude-sonnet-4-5"}
         details["parent"] = f"s{number - 1}" if number % 10 == 9 else ""
-        events = [start(**details), prompt(f"Task {number}"), usage(900), *islice(calls, 4)]
+        details["branch"] = f"fix-{number // 5 if number % 50 else 0}"
+        context = usage(900, cache_read_tokens=900_000 if number % 4 == 0 else 50_000)
+        events = [start(**details), prompt(f"Task {number}"), context, *islice(calls, 4)]
+        events += [INTERRUPT] if number % 3 == 0 else []
         events += [END] if number < STORED // share else []
         batch += [{"session": f"s{number}", **event} for event in events]
         if (number + 1) % SESSIONS_A_BATCH == 0:
@@ -49,6 +52,7 @@ def serve(pipe, share):
         client = Client(SERVER_NAME="localhost")
         client.force_login(first_admin())
         paths = {"fleet": "/", "session": project.sessions.get(key="long").get_absolute_url()}
+        paths["digest"] = f"/projects/{project.pk}/"
         while page := pipe.recv():
             with CaptureQueriesContext(connection) as queries:
                 assert client.get(paths[page]).status_code == 200
@@ -67,7 +71,7 @@ def main():
         return stores[store].recv()
 
     kept = []
-    for page in ("fleet", "session"):
+    for page in ("fleet", "session", "digest"):
         times = medians({name: lambda n=name, p=page: render(n, p) for name in stores})
         kept.append(report(f"{page} page, ms", times["large"] * 1e3, times["small"] * 1e3, 2))
         kept.append(

@@ -6,6 +6,7 @@ from itertools import groupby
 from cogneti_web.cli.log_files import LogFiles
 from cogneti_web.digest.reports import print_top_findings
 from cogneti_web.merging import commits_judge
+from memory.learning.learning import project_learn
 from monitor.accounts.projects import DEFAULT_PROJECT, project_named
 from monitor.hosts.logs import discovery
 from monitor.lib.wording import counted
@@ -37,6 +38,7 @@ def import_logs(logs: LogFiles, *, project_name: str, discover: bool, user: str)
             f"{total.duplicates:,} already stored."
         )
         commits_judge(project=project, seconds=_GIT_SECONDS)
+        project_learn(project=project)
         print_top_findings(project)
     if sorter and sorter.passed_over:
         print(f"Left out {counted(sorter.passed_over, 'session')} from outside its repository.")

@@ -16,6 +16,9 @@ FINDERS = (
     money.costliest_sessions,
     money.costliest_branch,
     habits.interventions,
+    habits.stale_instructions,
+    habits.skipped_rules,
+    habits.recurring_errors,
 )
 
 

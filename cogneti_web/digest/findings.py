@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
+from functools import cached_property
 from typing import NamedTuple
 
 from django.db.models import Count, Func, IntegerField, Sum
 
+from memory.facts.stale import Stale, stale_lines
 from monitor.models import Project, Session, Spend
 
 _NOMINAL_COST = 0.01  # Of a step, so that a project with no prices has an order too.
@@ -58,3 +60,8 @@ class Period:
         self.step_cost: float = whole / steps if whole and steps else _NOMINAL_COST
         turns = max(totals["turns__sum"], self.session_count, 1)
         self.turn_cost: float = self.step_cost * max(steps / turns, 1)
+
+    @cached_property
+    def harmful_lines(self) -> list[Stale]:
+        """Stale instructions on which calls failed, the worst first."""
+        return [each for each in stale_lines(self.project, self.start) if each.calls]

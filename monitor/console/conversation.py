@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery, TextField
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery, TextField, Value
 from django.db.models.fields.json import KT
-from django.db.models.functions import Cast
+from django.db.models.functions import Cast, Coalesce
 
 from monitor.console.entries import Entry, entry_of
 from monitor.engine.detectors import DETECTORS
@@ -134,17 +134,25 @@ def seq_of_step(session: Session, step: int) -> int:
 
 
 def landmarks(session: Session, kind: str) -> QuerySet[Event]:
+    """Each has the `reply`, which is the next thing that a person typed."""
     by_others = Q(data__has_key="by", data__by__in=["host", "cogneti"])
+    typed, denied = Q(type="prompt") & ~by_others, Q(type="approval", data__status="denied")
     unfinished = Q(data__has_key="status", data__status__in=["cancelled", "running"])
+    went_on = Q(type__in=["prompt", "message", "interrupt"]) | Q(data__ok=True)
+    earlier = session.events.filter(denied | went_on, seq__lt=OuterRef("seq")).order_by("-seq")
+    follows = Coalesce(Subquery(earlier.values("type")[:1]), Value(""))
+    later = session.events.filter(typed, seq__gt=OuterRef("seq")).order_by("seq")
     kinds = {
-        "prompt": Q(type="prompt") & ~by_others,
-        "intervention": Q(type="interrupt") | Q(type="approval", data__status="denied"),
+        "prompt": typed,
+        # An interrupt that only accompanies a rejection is not a second one.
+        "intervention": denied | Q(type="interrupt") & ~Q(follows="approval"),
         "failure": Q(type="tool_call", data__ok=False) & ~unfinished
         | Q(type="stop", data__error__regex="."),
         "reflection": Q(reading__reflection__has_key="pattern")
         | Q(seq__in=[seq for seq, _ in _reply_faults(session)]),
     }
-    return _shown(session).filter(kinds.get(kind, Q(pk__in=[])))
+    found = _shown(session).alias(follows=follows).filter(kinds.get(kind, Q(pk__in=[])))
+    return found.annotate(reply=Subquery(later.values(text=KT("data__text"))[:1]))
 
 
 def matches(session: Session, query: str) -> QuerySet[Event]:

@@ -17,7 +17,7 @@ from monitor.models import Event
 SUMMARY_LENGTH = 200
 _NOTICEABLE_DROP = 2
 _AUTHORS = {"host": "From the host", "cogneti": "From Cogneti"}
-_NAMING_KEYS = ("description", "subject", "query", "url", "skill", "question", "plan", "prompt")
+_NAMING_KEYS = "description subject query url skill question plan prompt content".split()
 _PROSE_KEYS = ("plan", "prompt")
 
 
@@ -178,8 +178,17 @@ def _subject(call: Entry, cwd: str) -> str:
     files = ", ".join(path.removeprefix(f"{cwd}/") if cwd else path for path in paths)
     files = "." if cwd and files == cwd else files
     named = " in ".join(str(part) for part in (args.get("pattern"), files) if part)
-    named = named or next((str(args[key]) for key in _NAMING_KEYS if args.get(key)), "")
-    return one_line(named or (action.text if args else ""), SUMMARY_LENGTH)
+    return one_line(named or _name(args) or (action.text if args else ""), SUMMARY_LENGTH)
+
+
+def _name(args: dict[str, Any]) -> str:
+    """Of a list of questions the first, and of a to-do list the item in hand."""
+    if named := next((args[key] for key in _NAMING_KEYS if args.get(key)), None):
+        return str(named)
+    lists = (value for value in args.values() if isinstance(value, list))
+    items = [item for each in lists for item in each if isinstance(item, dict)]
+    in_hand = [item for item in items if item.get("status") == "in_progress"]
+    return _name((in_hand or items)[0]) if items else ""
 
 
 def _shown(value: Any) -> str:

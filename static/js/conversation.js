@@ -82,7 +82,8 @@ async function goTo(name, number) {
 function choose(item) {
   entries.querySelector(".chosen")?.classList.remove("chosen");
   item.classList.add("chosen");
-  item.querySelector(":scope > details")?.toggleAttribute("open", true);
+  // What was rejected stays folded, or it would push the person's words out of view.
+  item.querySelector(":scope:not(.steps-in) > details")?.toggleAttribute("open", true);
   item.querySelector("[data-item], [tabindex]")?.focus({ preventScroll: true });
   scrollBy(0, item.getBoundingClientRect().top - toolbar.offsetHeight - NEAR_PX);
 }

@@ -7,7 +7,19 @@ import pytest
 from playwright.sync_api import expect
 
 from cogneti_web.digest import digest_of
-from tests.support.events import INTERRUPT, STOP, approval, healthy, prompt, start, usage
+from memory.learning.learning import project_learn
+from tests.support.events import (
+    INTERRUPT,
+    STOP,
+    approval,
+    edit,
+    healthy,
+    prompt,
+    shell,
+    start,
+    usage,
+)
+from tests.support.hosts import git, git_repository
 from tests.support.server import cogneti
 
 MORNING = datetime(2026, 3, 2, 9, tzinfo=UTC)
@@ -62,7 +74,7 @@ def test_interventions_are_found_with_no_prices_and_stay_in_their_project(api, o
     api.send(INTERRUPT, session="once")
     api.send(approval("denied", "rm -r build"), INTERRUPT, prompt("No"), INTERRUPT, session="twice")
     [found] = findings(api).values()
-    assert "3 times in 2 sessions" in found["title"]
+    assert "3 times, in 2 sessions" in found["title"]
     assert (found["sessions"], found["cost"]) == (["twice", "once"], None)
     assert digest_of(other_project).findings == []
 
@@ -93,3 +105,38 @@ def test_an_import_the_command_and_the_page_tell_the_same(visit, viewer, api, pr
     assert f"/projects/{project.pk}/" in imported
     page.get_by_role("link", name="Mend <b>tax</b>").click()
     expect(page.locator("#found a")).to_have_count(3)
+
+
+def test_skipped_rules_and_stale_instructions_come_with_their_sessions(api, project, tmp_path):
+    folder = git_repository(tmp_path / "shop")
+    (folder / ".lint.yaml").write_text("on: true")
+    (folder / "CLAUDE.md").write_text("Run `make lint` before committing.\n\nRead `.lint.yml`.\n")
+    git(folder, "add", ".")
+    git(folder, "commit", "-m", "Instruct")
+    project.repo = str(folder)
+    project.save()
+    change, commit = edit("a.py", "1", "2"), shell("git commit -am Fix")
+    missed = shell("cat .lint.yml", "cat: .lint.yml: No such file or directory", ok=False)
+    api.send(change, shell("make lint"), commit, session="kept")
+    for key in "abc":
+        api.send(missed, shell("cat .lint.yaml", "on: true"), change, commit, session=key)
+    project_learn(project=project)
+
+    found = findings(api)
+    assert list(found) == ["skipped_rule", "stale_instructions"]
+    assert "3 of 4 times, in 3 sessions" in found["skipped_rule"]["title"]
+    assert "CLAUDE.md:3 (.lint.yml)" in found["stale_instructions"]["title"]
+    assert [sorted(each["sessions"]) for each in found.values()] == [["a", "b", "c"]] * 2
+    project.proposals.update(status="dismissed")
+    assert list(findings(api)) == ["stale_instructions"]
+
+
+def test_a_recurring_error_has_its_tip_as_the_action(api, project):
+    failed = shell("python -m shop", "zsh: command not found: python", ok=False)
+    for key in "abc":
+        api.send(failed, shell("python3 -m shop", "Serving"), session=key)
+    project_learn(project=project)
+    [found] = findings(api).values()
+    assert (found["kind"], found["session_count"]) == ("recurring_error", 3)
+    assert "python3" in found["action"]
+    assert findings(api, "?since=2999-01-01") == {}

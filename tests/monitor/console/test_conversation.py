@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -96,6 +98,22 @@ def test_a_title_and_a_prompts_row_begin_with_what_the_person_typed(agent, proje
 def test_the_prompt_after_an_interrupt_is_the_persons_reason(agent, project):
     agent.send(prompt("Go"), INTERRUPT, prompt("Not that file"), message("Done"), prompt("Thanks"))
     assert [row.body for row in entries(project) if row.steps_in] == ["", "Not that file"]
+
+
+def test_interventions_are_listed_once_with_what_the_person_said_next(
+    agent, project, client, viewer
+):
+    agent.send(approval("denied", "git push"), INTERRUPT, prompt("Not yet"), message("Right"))
+    agent.send(INTERRUPT, prompt("Wake up", by="host"), prompt("The other file"))
+    client.force_login(viewer)
+    listed = client.get(f"{project.sessions.get().get_absolute_url()}find?kind=intervention").text
+    assert re.findall('class="clip">(.*)</span>', listed) == ["Not yet", "The other file"]
+
+
+def test_a_to_do_list_is_named_by_the_item_in_hand(agent, project):
+    todos = [{"content": "Read", "status": "done"}, {"content": "Mend", "status": "in_progress"}]
+    agent.send(call("TodoWrite", {"todos": todos}))
+    assert [row.summary for row in entries(project)] == ["Mend"]
 
 
 def test_an_edit_opens_to_the_lines_that_differ(agent, project):
