@@ -45,7 +45,7 @@ class Period:
 
     def __init__(self, project: Project, since: date | None, listed: int) -> None:
         self.project, self.since, self.listed = project, since, listed
-        self.start = since and datetime.combine(since, time(), UTC)
+        self.start = datetime.combine(since, time(), UTC) if since else None
         self.sessions = Session.objects.filter(project=project)
         self.spends = Spend.objects.filter(session__project=project)
         if since:
