@@ -1,7 +1,6 @@
 """Checks a repository's instruction files against its code and history, with no server."""
 
 from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -10,8 +9,6 @@ from memory.facts.audit.codebase import Codebase, Commit, WorkTree
 from memory.facts.audit.instructions import Instructions, instruction_files
 from memory.facts.audit.judging import Gone, Judge, Status, Verdict
 from memory.facts.audit.mentions import Line, lines_of
-
-_GIT_PROCESSES = 4
 
 
 class Claim(NamedTuple):
@@ -45,10 +42,8 @@ def _audit(code: Codebase) -> Audit:
     lines = {path: lines_of(path, file.text.removeprefix("\ufeff")) for path, file in files.items()}
     mentions = [each for own in lines.values() for line in own for each in line.mentions]
     judge = Judge(code, mentions)
-    with ThreadPoolExecutor(_GIT_PROCESSES) as pool:
-        verdicts = dict(zip(mentions, pool.map(judge.verdict, mentions), strict=True))
     claims = [
-        _claim(code.shown(path), line, [verdicts[each] for each in line.mentions])
+        _claim(code.shown(path), line, [judge.verdict(each, line) for each in line.mentions])
         for path, own in lines.items()
         for line in own
     ]

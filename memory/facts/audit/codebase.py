@@ -4,7 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from posixpath import dirname, join, normpath
 from typing import NamedTuple
@@ -84,6 +84,7 @@ class Codebase(ABC):
         self._git = Git((folder / up).resolve())
         self.head = self._git.resolve([commit], self._deadline)[0]
         self.at = cache(self._at)
+        self._tree_at = cache(lambda commit: self._git.tree(commit, self._deadline))
         self.commits_of = cache(self._commits_of)
         self.time_of = cache(lambda commit: self._git.time_of(commit, self._deadline))
 
@@ -118,20 +119,11 @@ class Codebase(ABC):
         """A file whose code, outside comments, has each of the `names` as a word or the `texts`."""
         words, parts = {name.encode() for name in names}, {text.encode() for text in texts}
         found: dict[str, str] = {}
-        for path, data in self._code_files():
-            hits = words.intersection(data.translate(_WORDS_ONLY).split())
-            if hits or any(part in data for part in parts):
-                data = _COMMENT.sub(b"", data)
-                hits &= set(data.translate(_WORDS_ONLY).split())
-                hits |= {part for part in parts if part in data}
+        for path, data in _in_batches(sorted(filter(is_code, self.now.files)), self.contents):
+            if hits := _used(data, words, parts):
                 found |= {hit.decode(): path for hit in hits}
                 words, parts = words - hits, parts - hits
         return found
-
-    def _code_files(self) -> Iterator[tuple[str, bytes]]:
-        paths = sorted(filter(is_code, self.now.files))
-        for start in range(0, len(paths), _FILES_AT_ONCE):
-            yield from self.contents(paths[start : start + _FILES_AT_ONCE]).items()
 
     @cached_property
     def removals(self) -> dict[str, Removal]:
@@ -154,25 +146,29 @@ class Codebase(ABC):
         return {path: removal for path, removal in found.items() if path not in self.now.paths}
 
     @cached_property
-    def _changed(self) -> bool:
-        return bool(self._uncommitted("--name-only"))
+    def _changed(self) -> set[str]:
+        return {*self._uncommitted("-z", "--name-only", "--no-renames").split("\0")}
 
-    def uses_at(self, names: Collection[str], commit: str) -> dict[str, list[str]]:
-        """The files of that commit whose code has each name, outside comments."""
-        # At the last commit, only a file that has since changed can hold what the work tree lacks.
-        if not names or (commit == self.head and not self._changed):
-            return {}
-        try:
-            hits = self._run("grep", "-I", "-z", "-w", "-E", "-e", "|".join(names), commit, "--")
-        except GitError:  # It says no by failing.
-            return {}
-        found: defaultdict[str, dict[str, None]] = defaultdict(dict)
-        for line in hits.split("\n"):
-            path, _, text = line.removeprefix(f"{commit}:").partition("\0")
-            if is_code(path) and not _COMMENT.match(text.encode()):
-                for name in set(re.findall(r"\w+", text)).intersection(names):
-                    found[name][path] = None
-        return {name: [*files] for name, files in found.items()}
+    def finder_of(self, names: Collection[str]) -> Callable[[str], dict[str, list[str]]]:
+        """For names that the code lacks now: the files whose code has each, at a given commit."""
+        words, in_blob = {name.encode() for name in names}, dict[str, set[bytes]]()
+
+        @cache
+        def uses_at(commit: str) -> dict[str, list[str]]:
+            # Only a file that has since changed can hold them, and each version is read once.
+            tree, latest = self._tree_at(commit), self._tree_at(self.head)
+            differing = (p for p in tree if tree[p] != latest.get(p) or p in self._changed)
+            paths = [*filter(is_code, differing)]
+            unread = [path for path in paths if tree[path].blob not in in_blob]
+            for path, data in _in_batches(unread, partial(self._blobs, tree)):
+                in_blob[tree[path].blob] = _used(data, words)
+            found = defaultdict(list)
+            for path in paths:
+                for name in in_blob[tree[path].blob]:
+                    found[name.decode()].append(path)
+            return dict(found)
+
+        return uses_at
 
     @cached_property
     def milestones(self) -> list[str]:
@@ -213,14 +209,19 @@ class Codebase(ABC):
         if not self.head:
             return []
         options = ["--format=%x01%H", "-p", "-U0", "--no-ext-diff", "--no-textconv"]
-        log = self._run("log", *options, "--reverse", self.head, "--", f":(literal){file}")
+        log = self._run("log", *options, "--follow", self.head, "--", f":(literal){file}")
         return [
             (entry.partition("\n")[0], "\n".join(re.findall(r"(?m)^\+(.*)", entry)))
-            for entry in log.split("\x01")[1:]
+            for entry in log.split("\x01")[:0:-1]
         ]
 
+    def was_written_since(self, file: str, line: str, commit: str) -> bool:
+        """Whether the instruction file got the line in that commit or a later one."""
+        first = next((each for each, added in self.commits_of(file) if line in added), "")
+        return bool(first) and self._git.is_ancestor(commit, first, self._deadline)
+
     def _at(self, commit: str) -> Revision:
-        tree = self._git.tree(commit, self._deadline)
+        tree = self._tree_at(commit)
         return Revision(tree, lambda paths: self._blobs(tree, paths))
 
     def _blobs(self, tree: dict[str, Entry], paths: list[str]) -> dict[str, bytes]:
@@ -280,7 +281,7 @@ class Commit(Codebase):
 
     def __init__(self, folder: Path, commit: str, scratch: Path) -> None:
         super().__init__(folder, commit)
-        self._tree = self._git.tree(commit, self._deadline)
+        self._tree = self._tree_at(self.head)
         self.now = Revision(self._tree, self.contents)
         # Git reads the rules for ignoring only from a work tree.
         self._ignoring = Git(scratch)
@@ -307,6 +308,22 @@ class Commit(Codebase):
 
     def is_ignored(self, path: str) -> bool:
         return self._ignores(self._ignoring, path)
+
+
+def _in_batches(
+    paths: list[str], read: Callable[[list[str]], dict[str, bytes]]
+) -> Iterator[tuple[str, bytes]]:
+    for start in range(0, len(paths), _FILES_AT_ONCE):
+        yield from read(paths[start : start + _FILES_AT_ONCE]).items()
+
+
+def _used(data: bytes, words: set[bytes], parts: Collection[bytes] = ()) -> set[bytes]:
+    """Those of the `words` and `parts` that stand outside comments."""
+    hits = words.intersection(data.translate(_WORDS_ONLY).split())
+    if not hits and not any(part in data for part in parts):
+        return hits
+    data = _COMMENT.sub(b"", data)
+    return hits.intersection(data.translate(_WORDS_ONLY).split()) | {p for p in parts if p in data}
 
 
 def is_code(path: str) -> bool:

@@ -7,15 +7,17 @@ from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from enum import StrEnum
 from fnmatch import fnmatchcase
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple
 
 from memory.facts.audit import tasks
 from memory.facts.audit.codebase import Codebase, Removal, Revision
-from memory.facts.audit.mentions import Mention, Thing
+from memory.facts.audit.mentions import Line, Mention, Thing
 from monitor.engine.text import quote
 
 _SAME_FORMAT = {".yml": ".yaml", ".yaml": ".yml", ".js": ".ts", ".jsx": ".tsx", ".json": ".jsonc"}
+_LONGEST_VERSION_LINE = 300  # A stack is listed briefly. A longer line discusses versions.
+_VENDORED = re.compile(r"(?:^|/)(?:vendor|node_modules|third_party)/")
 _HOST_FOLDER = re.compile(r"(?:^|/)\.(?:claude|cursor|github|gemini|codex)(?:/.*)?$")
 
 
@@ -49,7 +51,8 @@ _NOTHING = Verdict(Status.UNCHECKED, "")  # For a word that only might have been
 class Judge:
     def __init__(self, code: Codebase, mentions: list[Mention]) -> None:
         self._code, self._now = code, code.now
-        self._here, self._gone = _by_last_part(code.now.paths), _by_last_part(code.removals)
+        self._here = _by_last_part(code.now.paths)
+        self._gone = _by_last_part(path for path in code.removals if not _VENDORED.search(path))
         symbols = {each.name for each in mentions if each.thing is Thing.SYMBOL}
         missing = {
             _plain(each.name)
@@ -58,9 +61,28 @@ class Judge:
         }
         self._used = code.uses(symbols, missing)
         self._homes = {each.home for each in mentions if each.name in symbols & self._used.keys()}
-        self._uses_at = cache(partial(code.uses_at, symbols - self._used.keys()))
+        self._uses_at = code.finder_of(symbols - self._used.keys())
+        self._verdict = cache(self._judged)
 
-    def verdict(self, mention: Mention) -> Verdict:
+    def verdict(self, mention: Mention, line: Line) -> Verdict:
+        verdict = self._verdict(mention)
+        if not verdict.gone or mention.is_listed:
+            return verdict
+        if mention.thing is Thing.VERSION and len(line.text) > _LONGEST_VERSION_LINE:
+            return _unknown(mention, "has a version here that may be someone else's")
+        is_ours = mention.thing is Thing.TASK or (
+            mention.thing is Thing.PATH and "/" in mention.name
+        )
+        removal = verdict.gone.commit
+        if (
+            removal
+            and not is_ours
+            and self._code.was_written_since(mention.file, line.text, removal)
+        ):
+            return _unknown(mention, "was gone when this was written, so it may mean another")
+        return verdict
+
+    def _judged(self, mention: Mention) -> Verdict:
         return {
             Thing.PATH: self._path,
             Thing.SYMBOL: self._symbol,
@@ -77,12 +99,17 @@ class Judge:
         is_specific = "/" in name or (mention.is_listed and "/" in meant)
         if not (meant in removals and is_specific) and (found := self._found(mention, self._here)):
             return Verdict(Status.HOLDS, f"{meant if meant in self._now.paths else found} exists.")
-        if any(self._is_generated(each) for each in ([meant] if meant else exact[:1] + exact[-1:])):
+        verdict = self._path_missing(mention, name, meant)
+        places = {meant} if meant else {exact[0], exact[-1]}
+        if verdict.gone and any(map(self._is_generated, places)):
             return _unknown(mention, "is ignored by git, so it may be generated")
+        return verdict
+
+    def _path_missing(self, mention: Mention, name: str, meant: str) -> Verdict:
         if gone := meant or self._found(mention, self._gone):
             if "/" not in name and not meant and name in self._used:
                 return _unknown(mention, "is named in the code, which may create it")
-            return self._stale(mention, removals[gone], self._moved_on_to(gone), gone)
+            return self._stale(mention, self._code.removals[gone], self._moved_on_to(gone), gone)
         if name in self._used or any(ref.endswith(f"/{name}") for ref in self._code.branches):
             return _unknown(mention, "may be a branch, or be made at run time")
         return self._path_never_seen(mention, name)
@@ -108,9 +135,8 @@ class Judge:
         if last in self._used:
             return _unknown(mention, "is named in the code, which may create it")
         siblings = [path for path in self._now.paths if posixpath.dirname(path) == parent]
-        close = self._here.get(last, [])[:1] or get_close_matches(
-            f"{parent}/{last}", siblings, 1, 0.93
-        )
+        namesakes = sorted(self._here.get(last, []), key=lambda p: not p.startswith(f"{parent}/"))
+        close = namesakes[:1] or get_close_matches(f"{parent}/{last}", siblings, 1, 0.93)
         return self._stale(mention, None, "".join(close))
 
     def _is_generated(self, path: str) -> bool:

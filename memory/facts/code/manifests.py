@@ -67,13 +67,18 @@ def _toml_entries(entries: Any) -> Declared:
         yield from _requirements("\n".join(each for each in entries if isinstance(each, str)))
     elif isinstance(entries, dict):
         for name, value in entries.items():
-            if isinstance(value, list) and all("version" not in each for each in value):
+            if isinstance(value, list) and not any(map(_is_constraint, value)):
                 yield from _toml_entries(value)  # A named group.
             elif isinstance(value, dict):
                 for each in {name, str(value.get("package", name))}:
                     yield each, str(value.get("version", ""))
             else:
                 yield name, str(value)
+
+
+def _is_constraint(item: Any) -> bool:
+    """Poetry lists several for one package."""
+    return isinstance(item, dict) and "version" in item
 
 
 def _setup_cfg(text: str) -> Declared:

@@ -67,6 +67,7 @@ SHOWN = {
 }
 MANIFESTS = {
     "pyproject.toml": '[project]\ndependencies = [\n  "Left_Pad[x]>=1",\n  # "gone",\n]',
+    "groups/pyproject.toml": "[dependency-groups]\ndev = [\"left-pad; python_version < '4'\"]",
     "sub/pyproject.toml": '[tool.poetry.group.dev.dependencies]\nleft-pad = "^1"\n# gone = "1"',
     "requirements/dev.txt": "\ufeffleft.pad==1 ; python_version>'3'\r\n# gone\r\n-r other.txt\r\n",
     "setup.cfg": "[options]\ninstall_requires =\n  left-pad\n  # gone\n",

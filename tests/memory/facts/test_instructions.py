@@ -114,3 +114,12 @@ def test_the_patch_applies_and_leaves_nothing_stale(followed, repo, project, tmp
     followed({})
     assert stale_lines(project) == []
     assert "`shop/serving.py` serves" in (repo.path / "CLAUDE.md").read_text()
+
+
+def test_what_was_written_after_a_removal_may_mean_something_else(followed, repo, project):
+    repo.commit({"CLAUDE.md": "Pay with `charge()`.\n", "vendor/x/ansi/a.go": "package ansi"})
+    repo.commit({"shop/gateway.py": "", "shop/orders.py": "", "vendor/x/ansi/a.go": None})
+    repo.git("mv", "CLAUDE.md", "AGENTS.md")
+    repo.commit({})
+    followed({"AGENTS.md": "Pay with `charge()`.\n\nStripe has `Order`, and we use `x/ansi`.\n"})
+    assert [str(each.line) for each in stale_lines(project)] == ["AGENTS.md:1"]

@@ -1,0 +1,86 @@
+"""How much Cogneti adds to real sessions with everything on, and the size of the MCP listing.
+
+uv run python -m benchmarks.footprint LOGS:REPOSITORY[:PROTOCOL]...
+
+Each team's history is imported and every proposal accepted. The sessions are then sent again as
+hooks would send them, a request for each call, prompt and stop.
+"""
+
+import json
+import statistics
+import sys
+from collections import Counter
+from pathlib import Path
+
+from benchmarks import harness
+from benchmarks.learning import imported
+
+MOST_TOKENS, MOST_BYTES = 500, 4000
+
+
+def turn_on(project, protocol):
+    from memory.changelog import Author
+    from memory.facts.transfer.notes import facts_follow
+    from memory.learning.learning import project_learn
+    from memory.proposals.inbox import proposal_decide
+    from monitor.protocol.versions import protocol_amend
+
+    if protocol:
+        protocol_amend(project=project, changes={"text": Path(protocol).read_text()}, actor="bench")
+    facts_follow(project)
+    project_learn(project=project)
+    for proposal in project.proposals.pending():
+        proposal_decide(proposal=proposal, accept=True, by=Author("bench"))
+    project.refresh_from_db()
+
+
+def replayed(session):
+    from cogneti_web.gateway import receive
+
+    key, batch = f"again {session.key}", []
+    for event in session.events.exclude(type="usage").order_by("seq"):
+        batch.append(event.data | {"session": key, "time": None})
+        if event.type in ("tool_call", "prompt", "stop", "compaction"):
+            receive(project=session.project, events=batch)
+            batch = []
+    return session.project.sessions.filter(key=key).first()
+
+
+def measure(project):
+    from monitor.outbox.footprint import footprint
+
+    originals = [*project.sessions.filter(parent_key="").order_by("started_at")]
+    shares = [footprint(again) for again in map(replayed, originals) if again]
+    totals, by_source = sorted(sum(each.tokens for each in own) for own in shares), Counter()
+    for share in (each for own in shares for each in own):
+        by_source[share.label] += share.tokens
+    means = ", ".join(f"{label} {n / len(totals):.0f}" for label, n in by_source.most_common())
+    print(
+        f"{project}: {len(totals)} sessions, {project.proposals.accepted().count()} accepted; "
+        f"median {statistics.median(totals):.0f} tokens (at most {MOST_TOKENS}), "
+        f"9 in 10 within {totals[len(totals) * 9 // 10]}, most {totals[-1]}; means: {means}",
+        flush=True,
+    )
+
+
+def listing_size(project):
+    from cogneti_web.mcp.catalog import Catalog
+    from monitor.models import Token
+
+    tools = Catalog(lambda: Token(project=project, role="agent")).list().tools
+    size = len(json.dumps([each.model_dump(by_alias=True, exclude_none=True) for each in tools]))
+    print(f"MCP lists {len(tools)} tools in {size} bytes (at most {MOST_BYTES})")
+
+
+def main(teams):
+    with harness.database():
+        for number, team in enumerate(teams):
+            logs, repository, protocol, *_ = *team.split(":"), ""
+            project = imported(f"{Path(logs).name} {number}", logs, repository)
+            turn_on(project, protocol)
+            measure(project)
+        listing_size(project)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
