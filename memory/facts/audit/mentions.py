@@ -71,7 +71,7 @@ _GONE = re.compile(
     r"|renamed|replaced|not exist|there is no|there's no)\b",
     re.IGNORECASE,
 )
-_INSTEAD = re.compile(r"\b(?:instead of|rather than|, not) `[^`]*`")
+_INSTEAD = re.compile(r"\b(?:instead of|rather than|, not)(?: \w+){0,2} `[^`]*`")
 _TO_AVOID = re.compile(r"(?i)\b(?:avoid|don't|not|never|instead|bad|wrong|old|before|deprecated)\b")
 _NOT_TO_MAKE = re.compile(r"\b(?:creat|add|us|introduc|commit|generat|writ|no )(?:e|ing)?\b")
 _LOOSE = re.compile(
@@ -247,9 +247,10 @@ def _block_lines(block: prose.CodeBlock, context: _Context) -> Iterator[Line]:
             path = posixpath.join(folders[-1][1] if folders else "", entry[2])
             folders.append((entry.start(2), path))
             if "/" in path or _EXTENSION.search(path):
-                mentions = [
-                    each._replace(is_listed=True, detail="tree") for each in _path(path, context)
-                ]
+                # Diagrams of a design are drawn with the same lines.
+                is_word = "/" not in entry[2] and not _EXTENSION.search(entry[2])
+                paths = _path(path, context._replace(is_loose=context.is_loose or is_word))
+                mentions = [each._replace(is_listed=True, detail="tree") for each in paths]
         elif block.language in _SHELLS:
             mentions = [*_in_commands(line.strip().removeprefix("$ "), context)]
             if len(mentions) == 1 and mentions[0].thing is Thing.TASK and not _CHAINED.search(line):

@@ -21,8 +21,9 @@ from monitor.accounts import audit
 from monitor.engine.text import quote
 from monitor.lib.errors import ConflictError
 from monitor.models import Project
+from monitor.outbox.footprint import CHARACTERS_PER_TOKEN
 
-CHARACTERS_PER_TOKEN = 4
+
 _writing = ContextVar("writing", default=False)
 
 

@@ -46,6 +46,10 @@ Do not create `src/cart/utils.py`.
 Never call `os.getcwd()`.
 Do NOT add:
 - `src/tax/helpers.py`
+```
+src/
+├─ Checkout service (takes the money)
+```
 ```python
 from src.cart.missing import Gone
 ```

@@ -3,7 +3,7 @@ from django.urls import reverse
 from playwright.sync_api import expect
 
 from tests.memory.facts.repos import HTTPX, WITHOUT_HTTPX, served
-from tests.support.events import edit, read, start
+from tests.support.events import edit, read, shell, start
 
 
 def test_a_fact_retracted_in_the_browser_is_corrected_in_its_readers_next_reply(
@@ -84,3 +84,19 @@ def test_adding_a_known_fact_keeps_its_details(client, project, operator):
         fact = {"text": "We keep queues in Postgres", "section": "adrs", **details}
         client.post(reverse("facts:add", args=[project.pk]), fact)
     assert project.facts.get().details == {"context": "One store", "consequences": "No Redis"}
+
+
+def test_a_stale_line_shows_live_with_its_failed_calls_and_a_patch(
+    visit, repo, project, agent, viewer
+):
+    missed = shell("python scripts/once.py", "scripts/once.py: No such file", ok=False)
+    page = visit(viewer, reverse("facts:instructions", args=[project.pk]))
+    repo.commit({"CLAUDE.md": "Fill it with `scripts/once.py` <b>now</b>.\n"})
+    repo.git("mv", "scripts/once.py", "scripts/fill.py")
+    repo.commit({})
+    expect(page.locator("#instructions pre")).to_contain_text("+Fill it with `scripts/fill.py` <b>")
+    agent.send(start(host="claude-code", title="Fill it"), missed)
+    page.reload()
+    page.get_by_text("1 call in 1 session failed on it").click()
+    page.get_by_role("link", name="Fill it, step 1").click()
+    expect(page.locator("#facts-read")).to_contain_text("Fact 1 text")
