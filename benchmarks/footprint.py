@@ -2,20 +2,21 @@
 
 uv run python -m benchmarks.footprint LOGS:REPOSITORY[:PROTOCOL]...
 
-Each team's history is imported and every proposal accepted. The sessions are then sent again as
-hooks would send them, a request for each call, prompt and stop.
+Each team's history is imported and every proposal accepted. Up to 100 of its sessions, evenly
+spaced, are then sent again as live ones. Only reads and edits that went well share a request.
 """
 
 import json
 import statistics
 import sys
 from collections import Counter
+from math import ceil
 from pathlib import Path
 
 from benchmarks import harness
 from benchmarks.learning import imported
 
-MOST_TOKENS, MOST_BYTES = 500, 4000
+MOST_TOKENS, MOST_BYTES, MOST_SESSIONS = 500, 4000, 100
 
 
 def turn_on(project, protocol):
@@ -40,17 +41,20 @@ def replayed(session):
     key, batch = f"again {session.key}", []
     for event in session.events.exclude(type="usage").order_by("seq"):
         batch.append(event.data | {"session": key, "time": None})
-        if event.type in ("tool_call", "prompt", "stop", "compaction"):
+        is_quiet = event.data.get("ok") and "command" not in str(event.data.get("args"))
+        if event.type != "message" and not is_quiet:
             receive(project=session.project, events=batch)
             batch = []
-    return session.project.sessions.filter(key=key).first()
+    receive(project=session.project, events=[*batch, {"session": key, "type": "session_end"}])
+    return session.project.sessions.get(key=key)
 
 
 def measure(project):
     from monitor.outbox.footprint import footprint
 
     originals = [*project.sessions.filter(parent_key="").order_by("started_at")]
-    shares = [footprint(again) for again in map(replayed, originals) if again]
+    originals = originals[:: ceil(len(originals) / MOST_SESSIONS)]
+    shares = [footprint(replayed(each)) for each in originals]
     totals, by_source = sorted(sum(each.tokens for each in own) for own in shares), Counter()
     for share in (each for own in shares for each in own):
         by_source[share.label] += share.tokens

@@ -92,7 +92,9 @@ def _failed_on(project: Project, gone: Gone, since: datetime | None) -> Iterator
             gone.since, UTC
         )
         if is_late and isinstance(call, ToolCall) and (error := _error_about(name, call)):
-            yield FailedCall(event.session, event.step, describe(call.tool, call.args).label, error)
+            action = describe(call.tool, call.args)
+            label = one_line(f"{call.tool} {action.path}") if action.path else action.label
+            yield FailedCall(event.session, event.step, label, error)
 
 
 def _error_about(name: str, call: ToolCall) -> str:

@@ -58,6 +58,8 @@ def _wording(stale: list[tuple[Gone, StaleLine]]) -> Iterator[str]:
     stale = sorted(stale, key=lambda each: each[0].thing not in ("path", "task"))
     for gone, line in stale[:_MOST_NAMES]:
         likely = f", likely now {quote(gone.successor)}" if gone.successor else ""
-        yield f"- {quote(str(line))}: the {gone.thing} {quote(gone.name)}{likely}"
+        # Another folder may still have a file of a bare name.
+        name = gone.name if "/" in gone.name else gone.path or gone.name
+        yield f"- {quote(str(line))}: the {gone.thing} {quote(name)}{likely}"
     if rest := stale[_MOST_NAMES:]:
         yield f"`cogneti audit` lists {len(rest)} more."

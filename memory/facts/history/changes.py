@@ -23,7 +23,6 @@ from monitor.lib.errors import ConflictError
 from monitor.models import Project
 from monitor.outbox.footprint import CHARACTERS_PER_TOKEN
 
-
 _writing = ContextVar("writing", default=False)
 
 

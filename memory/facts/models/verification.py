@@ -31,8 +31,8 @@ class FactSettings(models.Model):
     seen_at = models.DateTimeField(null=True, blank=True)
     error = models.TextField(blank=True)
     # The commit whose instruction files were last read, and why that failed.
-    audited = models.CharField(max_length=64, blank=True, db_default="")
-    audit_error = models.TextField(blank=True, db_default="")
+    audited = models.CharField(max_length=64, blank=True, db_default="", default="")
+    audit_error = models.TextField(blank=True, db_default="", default="")
 
     def __str__(self) -> str:
         return f"fact settings of {self.project}"

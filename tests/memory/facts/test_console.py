@@ -91,6 +91,7 @@ def test_a_stale_line_shows_live_with_its_failed_calls_and_a_patch(
 ):
     missed = shell("python scripts/once.py", "scripts/once.py: No such file", ok=False)
     page = visit(viewer, reverse("facts:instructions", args=[project.pk]))
+    expect(page.locator("#instructions .empty")).to_be_visible()
     repo.commit({"CLAUDE.md": "Fill it with `scripts/once.py` <b>now</b>.\n"})
     repo.git("mv", "scripts/once.py", "scripts/fill.py")
     repo.commit({})
@@ -99,4 +100,4 @@ def test_a_stale_line_shows_live_with_its_failed_calls_and_a_patch(
     page.reload()
     page.get_by_text("1 call in 1 session failed on it").click()
     page.get_by_role("link", name="Fill it, step 1").click()
-    expect(page.locator("#facts-read")).to_contain_text("Fact 1 text")
+    expect(page.locator("#footprint")).to_contain_text("Fact 1 text")
