@@ -16,8 +16,10 @@ from monitor.engine.workspace import Workspace
 
 SUBJECT_LENGTH = 200
 _MOST_COMPARED = 4000  # Lines. Comparing takes quadratic time, so more count as all replaced.
-_COMMITTING = frozenset({"commit", "cherry-pick", "revert"})
-_COMMITTED = re.compile(r"^\[([^\]\s]{1,200})[^\]\n]{0,40} ([0-9a-f]{7,64})\] (.*)", re.MULTILINE)
+_COMMITTING = frozenset({"commit", "cherry-pick", "revert", "rebase", "merge"})
+_COMMITTED = re.compile(
+    r"^\[(?:detached HEAD|([^\]\s]{1,200}))[^\]\n]{0,40} ([0-9a-f]{7,64})\] (.*)", re.MULTILINE
+)
 _PULL_REQUEST = re.compile(
     r"https?://[\w.:-]{1,100}/[\w./-]{1,200}/(?:pulls?|merge_requests)/\d{1,9}"
 )
@@ -81,8 +83,8 @@ def made_commits(call: Call) -> list[MadeCommit]:
     if printed := _COMMITTED.findall(without_colour(call.event.output)):
         return [MadeCommit(sha, one_line(said, SUBJECT_LENGTH), on) for on, sha, said in printed]
     is_quiet = call.event.ok and not call.result.failed and "to commit" not in call.event.output
-    subject = _subject(committing[-1], call.action.text) if is_quiet else ""
-    return [MadeCommit("", subject)] if subject else []
+    subjects = (_subject(each, call.action.text) for each in committing if is_quiet)
+    return [MadeCommit("", subject) for subject in subjects if subject]
 
 
 def _subject(commit: Command, line: str) -> str:
