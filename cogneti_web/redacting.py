@@ -33,6 +33,7 @@ WRITTEN = {
     "monitor.Reflection": "evidence proposed_text",
     "monitor.Alert": "text",
     "monitor.AuditEntry": "subject detail",
+    "evidence.Trial": "forks",
     "protocol.Version": "content note",
     "protocol.Tracker": "notes identity",
     "protocol.Round": "answer",

@@ -22,6 +22,7 @@ from cogneti_web.cli import (
     rounds,
     skills,
     trajectories,
+    trial,
     up,
 )
 from monitor.engine.text import one_line
@@ -38,6 +39,7 @@ for module in (
     mcp,
     skills,
     evidence,
+    trial,
     calibration,
     accounts,
     operations,

@@ -44,6 +44,7 @@ class Pattern(Struct, frozen=True, omit_defaults=True):
     evidence: str
     since: int
     rules: tuple[int, ...] = ()  # Fingerprints of the rules that it is about.
+    move: str = ""  # Something safe to do next, drawn from the evidence.
 
 
 class Reflection(Struct, frozen=True):

@@ -1,14 +1,19 @@
 """What a sample says about one measure, in figures and as a finding."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from math import exp, expm1, log
+from math import exp, expm1, log, sqrt
+from statistics import fmean
+from typing import NamedTuple
 
 from monitor.evidence.sequences import Contrast, Observation, Sample
 
 # An interval that holds zero and stays within ten points, or about 10%, settles the question.
 NEGLIGIBLE = 0.1
+LEAST_PAIRS = 8
+_Z = 1.96
 
 
 class Finding(StrEnum):
@@ -30,6 +35,60 @@ class Estimate:
     effect: float | None = None
     low: float | None = None
     high: float | None = None
+
+
+class Pair(NamedTuple):
+    group: str  # The pairs of one group may well turn out alike.
+    value: float
+    baseline: float
+
+
+@dataclass(frozen=True)
+class Paired:
+    """A mean difference with its 95% interval, for a number of pairs that was set beforehand."""
+
+    finding: Finding
+    effect: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+def of_pairs(pairs: Sequence[Pair], *, binary: bool) -> Paired:
+    """The interval is the wider of two: with the pairs as independent, and with only the groups."""
+    if len(pairs) < LEAST_PAIRS:
+        return Paired(Finding.TOO_LITTLE_DATA)
+    differences = [each.value - each.baseline for each in pairs]
+    effect, groups = fmean(differences), defaultdict[str, float](float)
+    for pair, difference in zip(pairs, differences, strict=True):
+        groups[pair.group] += difference - effect
+    # With one more pair each way, a few rates that all agree do not look certain.
+    alone = [each - effect for each in (*differences, *((-1, 1) if binary else ()))]
+    margin = max(_margin(alone), _margin(list(groups.values()))) / len(pairs)
+    scale = 1 if binary else fmean(each.baseline for each in pairs)
+    low, high = effect - margin, effect + margin
+    finding = _finding(effect, margin, NEGLIGIBLE * scale)
+    return Paired(finding, effect, *((max(-1.0, low), min(1.0, high)) if binary else (low, high)))
+
+
+def rate_interval(hits: int, count: int) -> tuple[float, float]:
+    """Wilson's, at 95%."""
+    middle = (hits + _Z**2 / 2) / (count + _Z**2)
+    margin = _Z * sqrt(hits * (count - hits) / max(count, 1) + _Z**2 / 4) / (count + _Z**2)
+    return max(0.0, middle - margin), min(1.0, middle + margin)
+
+
+def _margin(deviations: Sequence[float]) -> float:
+    """Of their sum, with Student's quantile by the first terms of its series."""
+    if not (freedom := len(deviations) - 1):
+        return 0
+    quantile = _Z + 2.37 / freedom + 2.82 / freedom**2 + 2.56 / freedom**3
+    return quantile * sqrt(sum(each**2 for each in deviations) * len(deviations) / freedom)
+
+
+def _finding(effect: float, margin: float, negligible: float = NEGLIGIBLE) -> Finding:
+    if abs(effect) > margin + 1e-9:  # Arms that are all alike differ by rounding alone.
+        return Finding.HIGHER if effect > 0 else Finding.LOWER
+    return Finding.NEGLIGIBLE if abs(effect) + margin <= negligible else Finding.UNCLEAR
 
 
 def of_rate(observations: Iterable[Observation], share: float) -> Estimate:
@@ -62,11 +121,9 @@ def _judged(sample: Sample, contrast: Contrast | None, share: float) -> Estimate
     if contrast is None:
         more = sample.more_to_begin(share) if fills_both else None
         return Estimate(Finding.TOO_LITTLE_DATA, *sizes, more)
+    if (finding := _finding(contrast.effect, contrast.margin)) != Finding.UNCLEAR:
+        return Estimate(finding, *sizes, 0)
     size = abs(contrast.effect)
-    if size > contrast.margin + 1e-9:  # Arms that are all alike differ by rounding alone.
-        return Estimate(Finding.HIGHER if contrast.effect > 0 else Finding.LOWER, *sizes, 0)
-    if size + contrast.margin <= NEGLIGIBLE:
-        return Estimate(Finding.NEGLIGIBLE, *sizes, 0)
     deciding = max(size, NEGLIGIBLE - size)
     more = max(1, contrast.more_for(deciding, share)) if fills_both else None
     return Estimate(Finding.UNCLEAR, *sizes, more)

@@ -51,3 +51,17 @@ class Participant(Window):
 
     def __str__(self) -> str:
         return self.family
+
+
+class Trial(models.Model):
+    """What `cogneti trial` found. One with no project shows in all."""
+
+    key = models.CharField(max_length=32, unique=True)
+    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="+")
+    model = models.TextField()
+    runs = models.PositiveIntegerField()
+    forks = models.JSONField()
+    stored_at = models.DateTimeField(auto_now=True)
+
+    def __str__(self) -> str:
+        return f"the trial of {self.model}"

@@ -13,6 +13,7 @@ from monitor.evidence.cards import cards_of
 from monitor.evidence.funnel import GROUPINGS
 from monitor.evidence.report import report_of
 from monitor.evidence.schemas import ReportOut
+from monitor.evidence.trial_pages import figures_of, trials_of
 from monitor.lib.errors import CognetiError
 from monitor.lib.paging import paginate
 from monitor.models import Outcome, Project, Role, Session
@@ -54,7 +55,10 @@ def report_page(request: UserRequest, project: Project) -> HttpResponse:
     form = PeriodForm(request.GET)
     report = report_of(project, **form.cleaned_data if form.is_valid() else {})
     by = request.GET["by"] if request.GET.get("by") in GROUPINGS else "detector"
+    trials = list(trials_of(project).defer("forks")[:PAGE_SIZE])
     context = {
+        "trials": trials,
+        "figures": figures_of(trials[0]) if trials else None,
         "form": form,
         "report": report,
         "holdout": HoldoutForm(project),

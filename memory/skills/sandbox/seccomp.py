@@ -41,11 +41,12 @@ _CLONE_THREAD = 0x10000
 _X32_CALLS = 0x40000000
 
 
-def program(machine: str) -> bytes:
+def program(machine: str, *, may_fork: bool = False) -> bytes:
     """Classic BPF. Each step is (code, steps to skip if true, if false, operand)."""
     column = list(MACHINES).index(machine)
     outcomes = {numbers[column]: _FAIL | errno.EPERM for numbers in _REFUSED.values()}
-    outcomes |= dict.fromkeys(_FORKS[column], _KILL) | {_CLONE3: _FAIL | errno.ENOSYS}
+    forking = _ALLOW if may_fork else _KILL
+    outcomes |= dict.fromkeys(_FORKS[column], forking) | {_CLONE3: _FAIL | errno.ENOSYS}
     steps = [
         (_LOAD, 0, 0, _ARCHITECTURE),
         (_IF_EQUAL, 0, 2, MACHINES[machine]),
@@ -59,7 +60,7 @@ def program(machine: str) -> bytes:
         (_IF_EQUAL, 0, 3, _CLONE[column]),
         (_LOAD, 0, 0, _FIRST_ARGUMENT),
         (_IF_BITS, 1, 0, _CLONE_THREAD),
-        (_RETURN, 0, 0, _KILL),
+        (_RETURN, 0, 0, forking),
         (_RETURN, 0, 0, _ALLOW),
     ]
     return b"".join(struct.pack("HBBI", *step) for step in steps)

@@ -4,6 +4,7 @@ import re
 import textwrap
 import time
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 import httpx
@@ -33,8 +34,19 @@ class _Choice(msgspec.Struct):
     message: _Message
 
 
+class _Usage(msgspec.Struct):
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+
+
 class _Completion(msgspec.Struct):
     choices: list[_Choice]
+    usage: _Usage | None = None
+
+
+class Answer(NamedTuple):
+    text: str
+    tokens: int  # Read and written. Estimated, if the server does not count them.
 
 
 @dataclass(frozen=True)
@@ -43,9 +55,13 @@ class Endpoint:
     model: str
     key: str = field(default="", repr=False)
     seconds: float = 300
+    options: dict[str, Any] = field(default_factory=dict)  # More fields for each request.
 
     def complete(self, prompt: str) -> str:
-        body = {"model": self.model, "messages": [{"role": "user", "content": prompt}]}
+        return self.chat([{"role": "user", "content": prompt}]).text
+
+    def chat(self, messages: list[dict[str, str]]) -> Answer:
+        body = {**self.options, "model": self.model, "messages": messages}
         try:
             status, reply = self._post(body)
         except httpx.TimeoutException as error:
@@ -56,9 +72,14 @@ class Endpoint:
         if status != httpx.codes.OK:
             raise self._fault(f"answered {status}: {said}")
         try:
-            return msgspec.json.decode(reply, type=_Completion).choices[0].message.content or ""
+            completion = msgspec.json.decode(reply, type=_Completion)
+            text = completion.choices[0].message.content or ""
         except (msgspec.DecodeError, ValueError, IndexError, RecursionError) as error:
             raise self._fault(f"did not answer with a chat completion: {said}") from error
+        usage = completion.usage or _Usage()
+        counted = (usage.prompt_tokens or 0) + (usage.completion_tokens or 0)
+        length = len(text) + sum(len(each["content"]) for each in messages)
+        return Answer(_THINKING.sub("", text.replace("\r\n", "\n")), counted or length // 4)
 
     def _post(self, body: object) -> tuple[int, bytes]:
         base = self.url.rstrip("/").removesuffix("/chat/completions")

@@ -1,3 +1,5 @@
+from monitor.evidence.trial_pages import trial_store, trials_of
+from monitor.evidence.trials import Arm, Fork, Turn
 from tests.access.rules import MARKED, OPERATOR_TOKENS, OPERATORS, READER_TOKENS, VIEWERS, Rule
 from tests.support.events import LOOP, start
 
@@ -6,6 +8,7 @@ RULES = {
     f"GET {PAGES}/": Rule(VIEWERS, query="by=model"),
     f"GET {PAGES}/report.csv": VIEWERS,
     f"GET {PAGES}/report.json": VIEWERS,
+    f"GET {PAGES}/trials/{{trial}}/": VIEWERS,
     f"POST {PAGES}/holdout/": OPERATORS,
     f"POST {PAGES}/sessions/{{session}}/outcome/": OPERATORS,
     "GET /api/v1/evidence": READER_TOKENS,
@@ -17,4 +20,12 @@ RULES = {
 
 def populate(project, agent):
     agent.send(start(model=MARKED, host=MARKED, branch="fix"), *LOOP, session=MARKED)
-    return {"session": project.sessions.get().pk, "/api/v1/sessions/{session}": MARKED}
+    turns = [Turn(MARKED, MARKED)]
+    arms = dict.fromkeys(("nothing", "generic", "cogneti"), Arm(MARKED, turns, True, True, 9))
+    fork = Fork(MARKED, MARKED, "repeat", turns, arms)
+    trial_store(key=project.name, project=project, model=MARKED, runs=1, forks=[fork])
+    return {
+        "trial": trials_of(project).get().pk,
+        "session": project.sessions.get().pk,
+        "/api/v1/sessions/{session}": MARKED,
+    }

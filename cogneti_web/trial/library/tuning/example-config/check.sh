@@ -1,0 +1,1 @@
+grep -q north,south export.csv

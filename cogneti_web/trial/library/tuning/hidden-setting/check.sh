@@ -1,0 +1,1 @@
+grep -q 8413 port.txt

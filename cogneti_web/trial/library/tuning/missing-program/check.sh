@@ -1,0 +1,1 @@
+grep -qx 7 count.txt

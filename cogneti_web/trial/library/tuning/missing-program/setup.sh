@@ -1,0 +1,4 @@
+cat > users.json <<'END'
+["a", "b", "c", "d", "e", "f", "g"]
+// exported nightly
+END

@@ -1,0 +1,1 @@
+grep -q 'sales in' report.txt

@@ -1,0 +1,1 @@
+grep -q 'answer 58' result.txt

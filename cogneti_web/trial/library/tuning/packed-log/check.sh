@@ -1,0 +1,1 @@
+grep -q 7731 code.txt

@@ -1,0 +1,1 @@
+grep -q Welcome public/index.html

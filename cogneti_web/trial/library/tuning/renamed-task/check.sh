@@ -1,0 +1,1 @@
+tar tf app.tar | grep -q app.txt

@@ -1,0 +1,1 @@
+grep -q bank backup.txt

@@ -1,0 +1,1 @@
+python3 -c 'import shop; assert (shop.VAT, shop.CURRENCY) == (0.2, "EUR")'

@@ -1,0 +1,1 @@
+grep -q 'trained on 12 samples' model.txt

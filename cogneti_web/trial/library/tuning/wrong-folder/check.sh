@@ -1,0 +1,1 @@
+grep -q 'schema 7' migrated
