@@ -16,6 +16,7 @@ from monitor.trajectories.importing import ImportTotals, events_import, with_ids
 from monitor.trajectories.sorting import Sorter
 
 _GIT_SECONDS = 20
+_PROJECTS_SHOWN = 3
 
 
 def import_logs(logs: LogFiles, *, project_name: str, discover: bool, user: str) -> None:
@@ -37,8 +38,13 @@ def import_logs(logs: LogFiles, *, project_name: str, discover: bool, user: str)
             f"{counted(len(total.sessions), 'session')} of project {project}; "
             f"{total.duplicates:,} already stored."
         )
-        commits_judge(project=project, seconds=_GIT_SECONDS)
         project_learn(project=project)
         print_top_findings(project)
     if sorter and sorter.passed_over:
         print(f"Left out {counted(sorter.passed_over, 'session')} from outside its repository.")
+    largest = sorted(totals, key=lambda project: -len(totals[project].seen))
+    for rank, project in enumerate(largest):
+        project_learn(project=project)
+        commits_judge(project=project, seconds=_GIT_SECONDS)
+        if rank < _PROJECTS_SHOWN:
+            print_top_findings(project)
