@@ -56,7 +56,7 @@ def report_page(request: UserRequest, project: Project) -> HttpResponse:
     report = report_of(project, **form.cleaned_data if form.is_valid() else {})
     by = request.GET["by"] if request.GET.get("by") in GROUPINGS else "detector"
     trials = list(trials_of(project).defer("forks")[:PAGE_SIZE])
-    context = {
+    context: dict[str, object] = {
         "trials": trials,
         "figures": figures_of(trials[0]) if trials else None,
         "form": form,
