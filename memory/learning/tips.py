@@ -12,7 +12,9 @@ from memory.learning.history import Call, Finding, Story
 from memory.skills.clusters import naming
 from memory.skills.clusters.remedies import is_safe, remedy
 from memory.text import overlap
+from monitor.engine import causes
 from monitor.engine.actions import Action, ActionKind, only_reads
+from monitor.engine.coverage import failing_tests
 from monitor.engine.text import fingerprint, one_line, quote
 
 HORIZON = 6  # How many calls after an error may still count as the way past it.
@@ -20,6 +22,8 @@ _LEAST_SESSIONS = 2
 _LEAST_FOR_A_PATH = 3  # Two sessions can guess the same wrong name by chance.
 _ALIKE = 0.5
 _ALIKE_NAME = 0.8
+_COMPLAINT = re.compile(r"(?i)\b(?:not|no|missing|unrecognized|illegal|unexpected)\b")
+_WORD = re.compile(r"[\w./:=@-]*\w")
 _GLOB = re.compile(r"\S*[*?\[]\S*")
 
 
@@ -61,7 +65,7 @@ def tips_find(stories: list[Story]) -> list[Finding]:
     went = defaultdict[tuple[str, str], dict[str, tuple[Call, Way]]](dict)
     for story in stories:
         for at, call in enumerate(story.calls, 1):
-            if not call.error:
+            if not _is_of_the_environment(call):
                 continue
             met[name := signature(call.error)].append((story.key, call))
             done = retry_of(call, story.calls[at : at + HORIZON])
@@ -79,6 +83,12 @@ def tips_find(stories: list[Story]) -> list[Finding]:
             key = f"{name}:{fingerprint(way.trigger)}" if call.action.path else name
             found.setdefault(key, _finding(key, call, way, users, meeting))
     return [*found.values()]
+
+
+def _is_of_the_environment(call: Call) -> bool:
+    """Whoever gets past a failing test without an edit has only run other tests."""
+    is_named = causes.names_a_failure(call.error) or _COMPLAINT.search(call.error)
+    return bool(is_named) and not failing_tests(call.event.output)
 
 
 def applies(trigger: str, action: Action) -> bool:
@@ -133,18 +143,29 @@ def _ways(failed: Call, done: list[Call], cwd: str) -> Iterator[Way]:
 def _reworded(
     failed: Call, before: list[str], after: list[str], dropped: list[str], added: list[str]
 ) -> Iterator[Way]:
-    offered = set(re.findall(r"[\w./:=@-]*\w", failed.event.output))
+    offered = set(_WORD.findall(failed.event.output))
     if added and offered.issuperset(added):
         return  # The error carries its own remedy.
     if not added and all(word[0] == "-" and word in failed.error for word in dropped):
         return
-    if is_safe(after, added):
+    if is_safe(after, added) and _is_same_work(failed.error, before, after):
         advice = f"run `{_line(after)}`."
         # Sessions agree on what to leave out or on what to put in, seldom on a whole line.
         for word in dropped:
             yield Way(f"-{word}", word, advice, _line(before))
         for word in added:
             yield Way(f"+{word}", "", advice, _line(before))
+
+
+def _is_same_work(error: str, before: list[str], after: list[str]) -> bool:
+    """Flags and launchers may change. Another operand is other work, unless the error names it."""
+    named = set(_WORD.findall(error))
+    for _, start, end, new_start, new_end in SequenceMatcher(None, before, after).get_opcodes():
+        old, new = before[start:end], after[new_start:new_end]
+        is_operand = start and new and new != old and new[0][0] != "-"
+        if is_operand and not any(word in named or new[0].startswith(word) for word in old):
+            return False
+    return True
 
 
 def _line(words: list[str]) -> str:

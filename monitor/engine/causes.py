@@ -71,6 +71,11 @@ def name_error(output: str, action: Action, arguments: str) -> tuple[str, int]:
     return one_line(next(said, "")), 0
 
 
+def names_a_failure(line: str) -> bool:
+    """As against a line that was merely the last one."""
+    return any(each.search(line) for each in (NAMED_ERROR, DIAGNOSTIC, _ERROR_WORD))
+
+
 def _gives_a_cause(line: str) -> bool:
     if _FRAME.fullmatch(line) or verdicts.FAILURES.search(line):
         return False

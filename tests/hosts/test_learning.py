@@ -10,13 +10,13 @@ from tests.support.mock_model import MockModel, Reply
 from tests.support.server import cogneti
 
 ERROR = "error: the fixtures are missing"
-REMINDER, TIP = "Still to do", "run `sh check.sh offline`"
+REMINDER, TIP = "Still to do", "run `sh check.sh --offline`"
 HISTORY = [
     start(),
     prompt("Fix the total. Always run make lint before committing."),
     shell("make lint"),
     shell("sh check.sh", ERROR, ok=False),
-    shell("sh check.sh offline"),
+    shell("sh check.sh --offline"),
     edit("a.py", "1", "2"),
     shell("git commit -am Fix"),
 ]

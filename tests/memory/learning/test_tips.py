@@ -54,8 +54,20 @@ def test_a_way_that_several_sessions_went_is_a_tip(history, learn, events, advic
         [MISSING, edit("a.js", "left-pad", "pad"), shell("npm test")],
         [shell("git push a b", "error: rejected", False), shell("git push a b --force")],
         [shell("make a b", "error: denied", False), shell("sudo make a b")],
+        [shell("bun run test", "error: no database", False), shell("bun run lint")],
+        [shell("go test -v", "error: no database", False), shell("go test -v ./api")],
+        [shell("rtk bun run test", "Time: 1.3s", False), BARE],
     ],
-    ids=["names its remedy", "names the flag", "was the work's fault", "forces", "is privileged"],
+    ids=[
+        "names its remedy",
+        "names the flag",
+        "was the work's fault",
+        "forces",
+        "is privileged",
+        "does other work",
+        "does less",
+        "follows no error",
+    ],
 )
 def test_no_tip_is_made_of_a_way_that(history, learn, events):
     history(*events, sessions=3)
