@@ -57,17 +57,23 @@ def _meets(tip, call):
 
 
 def growth(project):
-    """With a tenth of the sessions, against all of them."""
+    """With each session stored ten times, against once."""
     from memory.learning.learning import project_learn
+    from monitor.models import Event
 
     def learn():
         return harness.medians({"learn": partial(project_learn, project=project)}, 3)["learn"]
 
-    whole, ids = learn(), [*project.sessions.order_by("started_at").values_list("pk", flat=True)]
-    events = sum(project.sessions.values_list("event_count", flat=True))
-    project.sessions.exclude(pk__in=ids[::10]).delete()
-    times = events / sum(project.sessions.values_list("event_count", flat=True))
-    harness.report(f"learn at {times:.1f} times the events", whole, learn(), most=1.3 * times)
+    once = learn()
+    for session in project.sessions.all():
+        events, key = [*session.events.all()], session.key
+        for copy in range(9):
+            session.pk, session.key = None, f"{key} {copy}"
+            session.save()
+            for event in events:
+                event.pk, event.session, event.search = None, session, ""
+            Event.objects.bulk_create(events)
+    harness.report("learn at ten times the history", learn(), once, most=13)
 
 
 def main(teams):

@@ -18,7 +18,7 @@ from monitor.engine.detectors import DETECTORS
 from monitor.engine.results import assess
 from monitor.engine.shell import Command
 from monitor.engine.subjects import Subjects
-from monitor.engine.text import without_own_text, without_preamble
+from monitor.engine.text import one_line, without_own_text, without_preamble
 from monitor.engine.workspace import Workspace
 from monitor.models import Event, Origin, Project, Session
 
@@ -44,6 +44,10 @@ class Call(NamedTuple):
     @property
     def jobs(self) -> list[str]:
         return jobs_of(self.action) if self.commands else []
+
+    def __str__(self) -> str:
+        what = f"{self.event.tool} {self.action.path}" if self.action.path else self.action.text
+        return f"Step {self.step}: {one_line(what)}"
 
 
 class Remark(NamedTuple):

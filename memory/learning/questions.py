@@ -116,7 +116,7 @@ def _finding(name: str, failure: Failure) -> Finding:
     note += f"{len(failure.unexplained)}, the session's own work does not explain it. Once "
     note += "accepted, agents are asked to look out for the cause."
     examples = {
-        key: f"Step {call.step}: {failure.unexplained.get(key) or one_line(call.action.label)}"
+        key: f"{call}. {failure.unexplained.get(key, '')}".strip()
         for key, call in reversed(failure.sightings.items())
     }
     details = {"times": len(failure.sightings)}

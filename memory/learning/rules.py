@@ -60,7 +60,7 @@ def record_of(rule: Rule, stories: list[Story]) -> Record:
             record.occasions += 1
             if is_broken and not _was_waived(rule, story, call):
                 record.broken += 1
-                record.examples[story.key] = f"Step {call.step}: {one_line(call.action.text)}"
+                record.examples[story.key] = str(call)
     return record
 
 
@@ -140,10 +140,14 @@ def is_in_force(finding: Finding, project: Project) -> bool:
 
 def rule_accept(proposal: Proposal, by: Author) -> None:
     project = project_locked(proposal.project)
-    rules = protocol_current(project.pk).content["rules"]
-    rule = proposal.details["rule"] | {"text": proposal.text}
+    current = protocol_current(project.pk).spec
+    changes: dict[str, object] = {
+        "rules": [*current.rules, proposal.details["rule"] | {"text": proposal.text}]
+    }
+    if current.is_blank:
+        changes["reload_every"] = 0  # A reminder comes when it is due, and there is nothing else.
     try:
-        protocol_amend(project=project, changes={"rules": [*rules, rule]}, actor=by.actor)
+        protocol_amend(project=project, changes=changes, actor=by.actor)
     except ValidationError as error:
         raise CognetiError(f"The protocol cannot take it: {error.errors()[0]['msg']}") from error
     proposal.path = reverse("protocol:index", args=[project.pk])

@@ -111,10 +111,7 @@ def _finding(
         f"{len(set(meeting))} sessions met this error, and {len(users)} got past it this way. "
         "Once accepted, it is told at a session's first such error."
     )
-    examples = {
-        session: f"Step {failed.step}: {one_line(failed.action.label)}"
-        for session, (failed, _) in reversed(users.items())
-    }
+    examples = {session: str(failed) for session, (failed, _) in reversed(users.items())}
     details = {"trigger": way.trigger, "times": len(meeting)}
     return Finding(key, error, text, note, details, examples)
 

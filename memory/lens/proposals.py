@@ -20,18 +20,22 @@ from memory.proposals.models import Proposal, ProposalKind
 from monitor.models import Origin, Project, Reflection
 
 CONFIDENCE = 0.8
+_MOST_OPEN = 15
 _MOST_READ = 2000
 _EXAMPLES = 50
 
 
 def proposals_consolidate(*, project: Project, history: Iterable[Seen] = ()) -> None:
     """`history` adds to what live sessions showed lately."""
-    proposed = project.proposals.filter(kind=ProposalKind.LESSON).values_list("key", "text")
-    if not (found := recurrences([*_sightings(project), *history], dict(proposed))):
+    proposed = dict(project.proposals.filter(kind=ProposalKind.LESSON).values_list("key", "text"))
+    if not (found := recurrences([*_sightings(project), *history], proposed)):
         return
     with transaction.atomic():
         Settings.locked(project)
-        for each in found:
+        room = _MOST_OPEN - project.proposals.pending().exclude(kind=ProposalKind.ENTRY).count()
+        new = [each for each in found if each.pattern not in proposed]
+        new.sort(key=lambda each: -len(each.examples))
+        for each in [*(old for old in found if old.pattern in proposed), *new[: max(room, 0)]]:
             sessions = len(each.examples)
             proposal_make(
                 project=project,

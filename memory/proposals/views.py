@@ -11,7 +11,7 @@ from monitor.lib.paging import paginate
 from monitor.models import Project, Role
 
 PAGE_SIZE = 25
-EXAMPLES = 5
+EXAMPLES = 10
 
 
 @requires(Role.VIEWER)

@@ -68,7 +68,7 @@ ENGLISH = Language(
         rf"{_IT}{_IS}{_VERY} (?:the wrong|a mistake|false$|the opposite of what)",
         rf"(?:{_IT}{_IS} )?still (?:broken|failing|not (?:working|fixed))$",
         r"(?:it|that) still (?:fails|crashes|doesn'?t work)$",
-        r"(?!i |we |my )(?:\w+ ){1,4}(?:is not|isn'?t|(?:doesn'?t|does not) (?:look|sound))"
+        r"(?!i |we |my |.*\bif )(?:\w+ ){1,4}(?:is not|isn'?t|(?:doesn'?t|does not) (?:look|sound))"
         r" (?:\w+ly )?(?:correct|right)$",
         rf"{_IT}{_IS} not the \w+ i (?:was|am|meant|want|wanted|asked)\b",
         r"none of (?:that|this) is (?:true|right)",
@@ -90,7 +90,7 @@ ENGLISH = Language(
         r"(?:\w+ed|run|read|left|kept|done|told|written|made|put)\b",
         r"you (?:were(?:n'?t| not)? supposed to|(?:didn'?t|did not) (?:follow|listen|do what))",
         r"i (?:didn'?t|did not|never) (?:ask|asked|tell|told|say|said|want|wanted) "
-        r"(?:you to|for|that|to|\w+ anything)\b",
+        r"(?:you to|for|that|\w+ anything)\b",
         r"i (?:already |just |explicitly |specifically )?(?:told you|asked you|said) "
         r"(?:not|never|don'?t|to not|no)\b",
         r"i (?:already|just|explicitly|specifically) (?:told you|said (?:to|that|so|use))\b",
