@@ -39,7 +39,7 @@ class Digest:
 
 
 def digest_of(project: Project, *, since: date | None = None, listed: int = 1000) -> Digest:
-    """Each finding names up to `listed` of its sessions, the weightiest first."""
+    """Each finding names up to `listed` (five or more) of its sessions, the weightiest first."""
     period = Period(project, since, listed)
     found = [finding for find in FINDERS for finding in find(period)]
     return Digest(period, sorted(found, key=lambda each: -each.cost)[:MOST_FINDINGS])

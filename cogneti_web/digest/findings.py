@@ -5,21 +5,11 @@ from datetime import UTC, date, datetime, time
 from functools import cached_property
 from typing import NamedTuple
 
-from django.db.models import Count, Func, IntegerField, Sum
-
+from cogneti_web.digest.sums import sums_of
 from memory.facts.stale import Stale, stale_lines
-from monitor.models import Project, Session, Spend
+from monitor.models import Project, Session
 
 _NOMINAL_COST = 0.01  # Of a step, so that a project with no prices has an order too.
-
-
-class Overall(Func):
-    """For a query: the sum over all its rows, which a slice of them would lose."""
-
-    template = "sum(%(expressions)s) OVER ()"
-
-
-GROUPS = Overall(Func(Count("*"), function="sign"), output_field=IntegerField())
 
 
 class Example(NamedTuple):
@@ -47,19 +37,14 @@ class Period:
         self.project, self.since, self.listed = project, since, listed
         self.start = datetime.combine(since, time(), UTC) if since else None
         self.sessions = Session.objects.filter(project=project)
-        self.spends = Spend.objects.filter(session__project=project)
         if since:
             self.sessions = self.sessions.filter(last_event_at__gte=self.start)
-            self.spends = self.spends.filter(day__gte=since)
-        totals = self.sessions.aggregate(
-            Count("pk"), Sum("cost"), Sum("steps", default=0), Sum("turns", default=0)
-        )
-        self.session_count: int = totals["pk__count"]
-        whole, steps = totals["cost__sum"], totals["steps__sum"]
-        self.cost: float | None = self.spends.aggregate(all=Sum("cost"))["all"] if since else whole
-        self.step_cost: float = whole / steps if whole and steps else _NOMINAL_COST
-        turns = max(totals["turns__sum"], self.session_count, 1)
-        self.turn_cost: float = self.step_cost * max(steps / turns, 1)
+        self.sums = sums = sums_of(project, self.start, listed)
+        self.session_count = sums.sessions
+        self.cost = None if sums.whole_cost is None else sums.cost.total
+        is_priced = sums.whole_cost and sums.steps
+        self.step_cost = (sums.whole_cost or 0) / sums.steps if is_priced else _NOMINAL_COST
+        self.turn_cost = self.step_cost * max(sums.steps / max(sums.turns, sums.sessions, 1), 1)
 
     @cached_property
     def harmful_lines(self) -> list[Stale]:

@@ -6,7 +6,6 @@ Their cost is an estimate: a turn for what a person had to put right, and a step
 import re
 from collections.abc import Iterator
 
-from django.db.models import Count, F, Sum
 from django.urls import reverse
 
 from cogneti_web.digest.findings import Example, Finding, Period
@@ -36,21 +35,18 @@ _ACTIONS: dict[str, tuple[str, str]] = {
 
 
 def interventions(period: Period) -> Iterator[Finding]:
-    steered = period.sessions.annotate(times=F("interrupts") + F("rejections")).filter(times__gt=0)
-    totals = steered.aggregate(total=Sum("times", default=0), sessions=Count("pk"))
-    if totals["total"] < LEAST_TIMES:
-        return
-    most = list(steered.order_by("-times", "-pk").values_list("key", "times")[: period.listed])
-    yield Finding(
-        "interventions",
-        f"People interrupted an agent or rejected its call {totals['total']:,} times, "
-        f"in {counted(totals['sessions'], 'session')}",
-        "Read what they said where it happened most, and put what recurs into the instructions.",
-        totals["total"] * period.turn_cost,
-        [Example(key, counted(times, "time"), "list=intervention") for key, times in most],
-        totals["sessions"],
-        is_estimate=True,
-    )
+    times, sessions, most = period.sums.interventions
+    if times >= LEAST_TIMES:
+        yield Finding(
+            "interventions",
+            f"People interrupted an agent or rejected its call {times:,} times, "
+            f"in {counted(sessions, 'session')}",
+            "Read what they said where it happened most, and put what recurs in the instructions.",
+            times * period.turn_cost,
+            [Example(key, counted(int(own), "time"), "list=intervention") for key, own in most],
+            sessions,
+            is_estimate=True,
+        )
 
 
 def stale_instructions(period: Period) -> Iterator[Finding]:

@@ -59,7 +59,7 @@ def as_lines(digest: Digest, *, top: int | None = None) -> Iterator[str]:
 
 
 def print_top_findings(project: Project) -> None:
-    digest = digest_of(project, listed=1)
+    digest = digest_of(project)
     print(f"\n{project}:", "\n".join(as_lines(digest, top=TOP_FINDINGS)))
     print(f"The whole digest: {page_url(digest)}")
 

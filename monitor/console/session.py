@@ -41,7 +41,9 @@ def session_page(request: UserRequest, session: Session) -> HttpResponse:
         "settings_form": SessionForm(session),
         "strip": session_charts.strip(session),
         "chosen": chosen,
-        "stretch": conversation.stretch_around(session, opening),
+        # The conversation fetches its own news, so an update of the page has no use for it.
+        "stretch": "Cogneti-Live" not in request.headers
+        and conversation.stretch_around(session, opening),
         "told": _told(session, query_number(request, "page")),
     }
     return render(request, "console/session.html", context)

@@ -53,7 +53,7 @@ async function update() {
   let html;
   try {
     const signal = AbortSignal.timeout(FETCH_MS);
-    const response = await fetch(location.href, { signal });
+    const response = await fetch(location.href, { signal, cache: "no-store", headers: { "Cogneti-Live": "1" } });
     const refused = response.redirected || [403, 404].includes(response.status);
     if (refused && !leaving) {
       leaving = true;
