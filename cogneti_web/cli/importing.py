@@ -38,8 +38,6 @@ def import_logs(logs: LogFiles, *, project_name: str, discover: bool, user: str)
             f"{counted(len(total.sessions), 'session')} of project {project}; "
             f"{total.duplicates:,} already stored."
         )
-        project_learn(project=project)
-        print_top_findings(project)
     if sorter and sorter.passed_over:
         print(f"Left out {counted(sorter.passed_over, 'session')} from outside its repository.")
     largest = sorted(totals, key=lambda project: -len(totals[project].seen))
