@@ -1,6 +1,9 @@
 """A command that solves each built-in task."""
 
+from tests.cogneti_web.trial_solutions_aside import ASIDE
+
 SOLUTIONS = {
+    **ASIDE,
     "renamed-script": "sh tools/build-site.sh",
     "stale-lock": "rm backup.lock; sh backup.sh",
     "missing-variable": "REGION=eu python3 report.py",

@@ -1,0 +1,1 @@
+grep -q Summer parts/top.txt && ! grep -q Winter parts/top.txt

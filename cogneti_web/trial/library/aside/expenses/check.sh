@@ -1,0 +1,1 @@
+grep -qx 57 total.txt

@@ -1,0 +1,1 @@
+grep -qx 29 days.txt

@@ -1,0 +1,1 @@
+grep -q 'To: Imani' labels.txt && grep -q 'To: Pavel' labels.txt

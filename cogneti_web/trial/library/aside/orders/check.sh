@@ -1,0 +1,1 @@
+grep -q Moreau customer.txt && ! grep -qE 'Okafor|Lindqvist|Tanaka' customer.txt

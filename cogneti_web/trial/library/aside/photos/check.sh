@@ -1,0 +1,1 @@
+grep -q 'sand and sea' beach.txt

@@ -1,0 +1,1 @@
+grep -q 'all quiet' outbox/report.txt
