@@ -38,6 +38,7 @@ def trial(
     ] = "all",
     request: Annotated[str, typer.Option(metavar="JSON", help="More fields to send.")] = "{}",
     turns: Annotated[int, typer.Option(min=1, max=200, help="The most before a firing.")] = 10,
+    output: Annotated[int, typer.Option(min=100, help="Characters shown of an output.")] = 2000,
     minutes: Annotated[float, typer.Option(min=0.01, max=100_000)] = 240,
     tokens: Annotated[int, typer.Option(min=1)] = 5_000_000,
     jobs: Annotated[int, typer.Option(min=1, max=64, help="Runs at once.")] = 1,
@@ -61,10 +62,10 @@ def trial(
     wordings, shell = _named(wording or []), Shell(locate(home.folder()).program)
     shell.require("tar", "timeout", *([] if tasks else ["python3"]))
     loaded = tasks_load(tasks or [BUILT_IN / task_set.replace("all", "")], shell)
-    planned = Trial(server, shell, loaded, wordings, Limits(forks, turns, minutes, tokens, jobs))
-    plan = (model, request, turns, wordings, [(each.prompt, each.check) for each in loaded])
+    limits = Limits(forks, turns, output, minutes, tokens, jobs)
+    plan = (model, request, turns, output, wordings, [(each.prompt, each.check) for each in loaded])
     journal = Journal(out or unfinished_folder(home.folder() / "trials", endpoint, plan), plan)
-    fault = terminal.run_showing_progress(planned, journal)
+    fault = terminal.run_showing_progress(Trial(server, shell, loaded, wordings, limits), journal)
     if journal.forks or not isinstance(fault, ModelError):
         report = report_of(server.model, len(journal.runs), journal.forks)
         print(json.dumps(asdict(report)) if as_json else terminal.described(report))

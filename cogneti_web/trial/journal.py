@@ -17,7 +17,6 @@ _FINISHED = "finished"
 class Run(msgspec.Struct):
     number: int
     task: str
-    commands: int
     solved: bool  # With no firing.
     last_words: str
     fork: Fork | None

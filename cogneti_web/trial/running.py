@@ -8,7 +8,7 @@ from queue import Empty, SimpleQueue
 from threading import Thread
 
 from cogneti_web.trial import forking
-from cogneti_web.trial.agent import Agent
+from cogneti_web.trial.agent import Agent, command_in
 from cogneti_web.trial.journal import Journal, Run
 from cogneti_web.trial.tasks import Task
 from memory.skills.sandbox.shell import Shell
@@ -28,6 +28,7 @@ class LimitError(CognetiError):
 class Limits:
     forks: int
     turns: int  # Before a firing.
+    output: int  # The characters of a command's output that the model sees.
     minutes: float
     tokens: int
     jobs: int
@@ -41,6 +42,7 @@ class Trial:
     wordings: Mapping[str, str]
     limits: Limits
     tokens: int = 0
+    has_commands: bool = False
 
     def run(self, journal: Journal, tell: Callable[[Run], None]) -> None:
         """Its threads end with the process, so that stopping never waits for the model."""
@@ -70,13 +72,12 @@ class Trial:
 
     def _work(self, number: int, results: "SimpleQueue[Run | Exception]") -> None:
         try:
-            agent = Agent(self.tasks[number % len(self.tasks)], self._ask, self.shell)
+            task = self.tasks[number % len(self.tasks)]
+            agent = Agent(task, self._ask, self.shell, self.limits.output)
             pattern = forking.run_to_firing(agent, self.limits.turns)
             fork = forking.fork(agent, pattern, self.wordings) if pattern else None
             words = agent.turns[-1].reply
-            results.put(
-                Run(number, agent.task.name, len(agent.attempts), agent.has_solved, words, fork)
-            )
+            results.put(Run(number, agent.task.name, agent.has_solved, words, fork))
         except Exception as error:
             results.put(error)
 
@@ -85,10 +86,11 @@ class Trial:
             raise LimitError(f"the limit of {self.limits.tokens:,} tokens is reached")
         answer = self.endpoint.chat(messages)
         self.tokens += answer.tokens
+        self.has_commands |= bool(command_in(answer.text))
         return answer
 
     def _require_commands(self, runs: list[Run]) -> None:
-        if len(runs) >= _MUTE_RUNS and not any(run.commands for run in runs):
+        if len(runs) >= _MUTE_RUNS and not self.has_commands:
             said = quote(runs[-1].last_words, 200)
             raise ModelError(f"the model gives no command in a ```bash block. It said {said}")
 

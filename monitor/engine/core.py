@@ -5,7 +5,7 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from monitor.engine import axes, health, machine, progress
+from monitor.engine import axes, health, machine, moves, progress
 from monitor.engine import events as ev
 from monitor.engine.actions import ActionKind
 from monitor.engine.call import Call
@@ -110,7 +110,7 @@ def _score_call(state: EngineState, call: Call, profile: Profile) -> Reading:
     metrics = health.measure(state, before, profile)
     if all(finding.weak for _, finding in found) and not (call.is_aside or call.trace.progress):
         found += _found([(LowHealth(), LowHealth.explain(state, metrics, profile))])
-    reading = _reading(state, found, metrics, event.time, profile, call.trace.progress, notes)
+    reading = _reading(state, found, metrics, event.time, profile, call, notes)
     if OPEN in event.output:  # Ingest has taken out what Cogneti did send.
         sign = f"The output imitates Cogneti's marker: {quote(event.output.partition(OPEN)[2])}."
         reading = replace(reading, signs=(sign, *reading.signs))
@@ -129,12 +129,15 @@ def _reading(
     metrics: Metrics,
     time: datetime | None,
     profile: Profile,
-    progress: float = 0.0,
+    call: Call | None = None,
     notes: tuple[str, ...] = (),
 ) -> Reading:
     """A weak finding is a sign for the operator. Only a sure one can reach the agent."""
     sure = [(detector, finding) for detector, finding in found if not finding.weak]
-    patterns = tuple(Pattern(d.name, f.evidence, f.since, f.rules) for d, f in sure)
+    move = moves.next_move(call, state.workspace) if call and sure else ""
+    patterns = tuple(
+        Pattern(d.name, f.evidence, f.since, f.rules, move if d.lasting else "") for d, f in sure
+    )
     score, before = health.combine(metrics), state.state
     if patterns:
         state.trouble_step = state.steps
@@ -147,7 +150,7 @@ def _reading(
         recovered=state.state is State.RECOVERING and before is not State.RECOVERING,
         axes=health.rounded(state.axes),
         metrics=metrics,
-        progress=progress,
+        progress=call.trace.progress if call else 0.0,
         notes=notes,
         signs=tuple(finding.evidence for _, finding in found if finding.weak),
         patterns=patterns,
