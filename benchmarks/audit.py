@@ -7,6 +7,7 @@ instruction files put in backticks, ten to a commit. They are picked without the
 """
 
 import json
+import os
 import random
 import re
 import subprocess
@@ -75,9 +76,10 @@ def remove(clone, kind, name, files, chance):
 
 def measure(repository, clone):
     git(repository, "clone", "--quiet", ".", clone)
-    began = time.perf_counter()
+    began, spent = time.perf_counter(), sum(os.times()[2:4])
     stale = len(stale_lines(clone))
-    print(f"{repository.name}: {stale} stale lines in {time.perf_counter() - began:.1f} s")
+    waited, spent = time.perf_counter() - began, sum(os.times()[2:4]) - spent
+    print(f"{repository.name}: {stale} stale lines in {waited:.1f} s, {spent:.1f} s of processor")
     chance, start = random.Random(1), git(clone, "rev-parse", "HEAD").strip()
     things = list(named_things(clone))
     things, found = chance.sample(things, min(MOST, len(things))), Counter()

@@ -87,9 +87,9 @@ def instructions_follow(project: Project, *, wait: bool = False) -> None:
         known = FactSettings.of(project)
         if not ours:
             return
-        if not project.repo:
+        if not project.repo and project.instruction_files.exists():
             _store(project, "", auditing.Audit({}, []), Report())
-        elif known.head not in ("", known.audited):
+        elif project.repo and known.head not in ("", known.audited):
             try:
                 facts_verify(project, [*{fact for _, fact in _follow(project, Report())}])
             except CognetiError as error:
