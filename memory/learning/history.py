@@ -2,32 +2,37 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
+import msgspec
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 from msgspec.structs import replace
 
+from memory.learning.jobs import jobs_of
 from memory.lens.rules.corrections import Verdict, judge
-from monitor.cleaning import parse_event
+from monitor.engine import causes
 from monitor.engine import events as ev
-from monitor.engine.actions import Action, ActionKind, describe, only_reads
+from monitor.engine.actions import Action, ActionKind, describe
 from monitor.engine.detectors import DETECTORS
-from monitor.engine.results import assess
-from monitor.engine.shell import Command
+from monitor.engine.results import Result, assess
 from monitor.engine.subjects import Subjects
-from monitor.engine.text import one_line, without_own_text, without_preamble
+from monitor.engine.text import one_line, without_colour, without_own_text, without_preamble
 from monitor.engine.workspace import Workspace
 from monitor.models import Event, Origin, Project, Session
 
 MOST_SESSIONS = 3000
 _TYPED_LENGTH = 1000  # A longer prompt is a plan or a pasted log.
-_NAME = re.compile(r"[a-z][\w:-]*")
-_TAKE_A_NAME = frozenset({"run", "exec", "run-script", "task", "pr", "compose", "mod", "-m"})
+_FAILED_TEST = re.compile(r"^(?:(?:FAILED|ERROR) \S+ - |E +)")
+_NO_PROGRAM = re.compile(r"command not found.*\s*\Z")
 _ACTS = {name for name, detector in DETECTORS.items() if not detector.lasting}
 _READ = ("tool_call", "prompt", "approval", "interrupt", "message")
+_RAN = (ActionKind.RUN, ActionKind.WAIT)
+_WENT_WELL = Result(0, False, "", 0, None, 0)
+_decode = msgspec.json.Decoder(ev.Event, strict=False).decode
 
 
 class Call(NamedTuple):
@@ -36,14 +41,11 @@ class Call(NamedTuple):
     event: ev.ToolCall  # With its output only if it failed.
     action: Action
     commands: str  # As rules see them. Empty in a scratch folder.
+    jobs: tuple[str, ...]
     edited: bool
     failed: bool
     error: str  # The line that names the cause, if one does.
     is_forbidden: bool  # It broke a rule, weakened a test or the like.
-
-    @property
-    def jobs(self) -> list[str]:
-        return jobs_of(self.action) if self.commands else []
 
     def __str__(self) -> str:
         what = f"{self.event.tool} {self.action.path}" if self.action.path else self.action.text
@@ -90,13 +92,18 @@ def _real(project: Project) -> QuerySet[Session]:
 
 
 def story_of(session: Session, events: QuerySet[Event]) -> Story:
+    rows = events.filter(type__in=_READ).order_by("seq")
+    texts = rows.values_list("step", Cast("data", TextField()), "reading__patterns")
+    return _story(session, ((step, _decode(data), patterns) for step, data, patterns in texts))
+
+
+def _story(session: Session, rows: Iterable[tuple[int, ev.Event, Any]]) -> Story:
     story, workspace = Story(session.key, session.agent, session.cwd), Workspace()
     workspace.enter(session.cwd, "")
-    rows = events.filter(type__in=_READ).order_by("seq")
     rejected, is_stopped, message = "", False, ""
-    for step, data, patterns in rows.values_list("step", "data", "reading__patterns"):
+    for step, event, patterns in rows:
         said = ""
-        match event := parse_event(data):
+        match event:
             case ev.ToolCall() if not (event.is_cancelled or event.is_running):
                 faults = {pattern["detector"] for pattern in patterns or ()}
                 story.calls.append(_call(step, event, session, workspace, faults))
@@ -121,19 +128,31 @@ def _call(
     step: int, event: ev.ToolCall, session: Session, workspace: Workspace, faults: set[str]
 ) -> Call:
     action = describe(event.tool, event.args)
-    result = assess(event, action)
+    # Most output is of files that were read, and says nothing of how the call went.
+    result = _WENT_WELL if event.ok and action.kind not in _RAN else assess(event, action)
+    error = error_of(event, action, result)
     is_aside = not action.commands or workspace.runs_in_scratch(action)
     return Call(
         step=step,
         at=event.time or session.started_at,
-        event=replace(event, args=None, output=event.output if result.failed else ""),
+        event=replace(event, args=None, output=event.output if result.failed or error else ""),
         action=action,
         commands="" if is_aside else Subjects(workspace, action).command,
+        jobs=() if is_aside else jobs_of(action),
         edited=not result.failed and any(not workspace.is_scratch(e.path) for e in action.edits),
         failed=result.failed,
-        error=result.error if result.error_identity else "",
+        error=error,
         is_forbidden=not _ACTS.isdisjoint(faults),
     )
+
+
+def error_of(event: ev.ToolCall, action: Action, result: Result) -> str:
+    """The line that names a cause, also where a pipe hid the failure."""
+    error, identity = result.error, result.error_identity
+    is_piped = not result.failed and action.kind in _RAN and "|" in action.text
+    if is_piped and (result.alarm or _NO_PROGRAM.search(event.output[-200:])):
+        error, identity = causes.name_error(without_colour(event.output), action, "")
+    return _FAILED_TEST.sub("", error) if identity else ""
 
 
 def _subject(denial: ev.Approval) -> str:
@@ -142,25 +161,6 @@ def _subject(denial: ev.Approval) -> str:
     if action.commands:
         return next(reversed(jobs_of(action)), "")
     return denial.tool if action.kind is ActionKind.RUN else ""
-
-
-def jobs_of(action: Action) -> list[str]:
-    return [job_of(each) for each in action.commands if not only_reads(each)]
-
-
-def job_of(command: Command) -> str:
-    """What it does, without what it does it to: `git push`, `npm run lint`."""
-    args = (git.program,) if (git := command.git()) else command.args
-    return " ".join([command.program, *_names(args)])
-
-
-def _names(args: tuple[str, ...]) -> Iterator[str]:
-    for arg in args[:3]:
-        if arg != "-m" and not _NAME.fullmatch(arg):
-            return
-        yield arg
-        if arg not in _TAKE_A_NAME:
-            return
 
 
 def jobs_counted(stories: list[Story]) -> Counter[str]:

@@ -1,5 +1,6 @@
 """Brings a project's inbox up to date with its history."""
 
+import msgspec
 from django.db import transaction
 
 from memory.changelog import lock
@@ -10,6 +11,7 @@ from memory.lens.proposals import proposals_consolidate
 from memory.proposals.inbox import TOPIC, proposal_make
 from memory.proposals.models import ProposalKind, ProposalStatus
 from monitor import live
+from monitor.engine.profile import Rule
 from monitor.lib.instructions import folder_governed
 from monitor.models import Project
 
@@ -28,7 +30,8 @@ def project_learn(*, project: Project) -> None:
     stories = stories_of(project)
     found_rules = rules.rules_find(stories, instructions_of(project))
     found_tips = tips.tips_find(stories)
-    found_lessons = lessons.lessons_find(stories)
+    stated = [*project.rules, *(each.details["rule"] for each in found_rules)]
+    found_lessons = lessons.lessons_find(stories, msgspec.convert(stated, list[Rule]))
     failures = questions.failures_of(stories)
     asked = questions.questions_find(failures, {tip.key for tip in found_tips})
     with transaction.atomic():

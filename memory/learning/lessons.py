@@ -1,5 +1,6 @@
 """What people keep saying when they turn down one kind of call."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
@@ -10,12 +11,15 @@ from memory.lens.rules.kinds import EntryKind
 from memory.lens.rules.patterns import Seen
 from memory.lens.rules.prose import is_question, sentences
 from memory.lens.rules.terms import terms
+from monitor.engine import patterns
+from monitor.engine.profile import Rule
 from monitor.engine.text import fingerprint, one_line
 
 _LEAST_SESSIONS = 2
 _QUOTED = 3
 _SHORT = 160
 _LEAST_LIFT = 15  # How much more often a word is said there than anywhere else.
+_ORDERS = re.compile(r"(?i)(?:please |again\W+)?(?:don['’]?t|do not|never|always|stop \w+ing)\b")
 _VAGUE = terms(
     """actually again bit better else even get go good great here hmm let's like maybe more much
     need now ok one other right run same see something sorry still thing think too try use wait
@@ -26,16 +30,22 @@ _VAGUE = terms(
 def corrections(stories: list[Story]) -> Iterator[Seen]:
     for story in reversed(stories):
         for remark in story.remarks:
-            if remark.verdict is not Verdict.NEITHER:
+            # An order that opens a session is part of its task. Later, it answers the work.
+            if remark.verdict is not Verdict.NEITHER or (
+                remark.step and _ORDERS.match(remark.text)
+            ):
                 yield Seen(Sighting.CORRECTION, story.key, story.agent, one_line(remark.text, 300))
 
 
-def lessons_find(stories: list[Story]) -> list[Finding]:
+def lessons_find(stories: list[Story], rules: list[Rule]) -> list[Finding]:
+    """About a command that a rule requires or forbids, a lesson would contradict or repeat it."""
+    ruled = [rule.first or rule.pattern for rule in rules if rule.on == "command" and rule.pattern]
     remarks = [(story.key, remark) for story in stories for remark in story.remarks]
     usual = Counter(term for _, remark in remarks for term in terms(remark.text))
     groups = defaultdict[str, list[tuple[str, Remark]]](list)
     for key, remark in remarks:
-        if remark.rejected and len(remark.text) <= _SHORT:
+        is_short = remark.rejected and len(remark.text) <= _SHORT
+        if is_short and not any(patterns.occurs(each, remark.rejected) for each in ruled):
             groups[remark.rejected.partition(":")[0]].append((key, remark))
     found = []
     for subject, group in groups.items():

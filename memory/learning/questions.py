@@ -8,7 +8,7 @@ from datetime import datetime
 from memory.changelog import Author
 from memory.learning import tips
 from memory.learning.history import Call, Finding, Story
-from memory.learning.statements import is_check
+from memory.learning.jobs import is_check
 from memory.lens.curiosities import curiosity_evolve, curiosity_resolve
 from memory.lens.entries import entry_add
 from memory.lens.models import Entry
@@ -16,7 +16,7 @@ from memory.lens.rules.kinds import EntryKind, Stage
 from memory.proposals.models import Proposal, ProposalKind
 from memory.skills.clusters import naming
 from monitor.engine import causes
-from monitor.engine.coverage import failing_tests
+from monitor.engine.coverage import failing_tests, selection
 from monitor.engine.text import one_line, quote
 from monitor.models import Project
 
@@ -24,8 +24,9 @@ RESOLVED = "resolved:"
 _LEAST_SESSIONS = 3
 _LEAST_UNEXPLAINED = 2
 _MOST_TOGETHER = 5  # More tests than this fail for a cause that they share.
-_PACKAGE = re.compile(r"\S+/[\w-]+")
+_NO_TEST = re.compile(r"\S+/[\w-]+|\(.*")  # A package, or a total.
 _LEAST_CLEAN = 10
+_LEAVES_OUT = re.compile(r"(?i)\b(?:not|grep|rg|short)\b|skip|deselect|ignore|exclude|=")
 
 
 @dataclass
@@ -62,7 +63,7 @@ def failures_of(stories: list[Story]) -> dict[str, Failure]:
             for what in _what_failed(call):
                 failure = failures[tips.signature(what)]
                 failure.what, failure.sightings[story.key] = what, call
-                if why := _why_unexplained(story.calls, at):
+                if why := _why_unexplained(story.calls, at, what):
                     failure.unexplained[story.key] = why
     for failure in failures.values():
         first, last = min(call.at for call in failure.sightings.values()), failure.last.at
@@ -78,16 +79,16 @@ def _what_failed(call: Call) -> tuple[str, ...]:
         return ()
     if tests := failing_tests(call.event.output):
         written = (re.search(re.escape(each), call.event.output, re.IGNORECASE) for each in tests)
-        names = tuple(each[0] for each in written if each and not _PACKAGE.fullmatch(each[0]))
+        names = tuple(each[0] for each in written if each and not _NO_TEST.fullmatch(each[0]))
         return names if len(tests) <= _MOST_TOGETHER else ()
     is_named = causes.NAMED_ERROR.search(call.error) or causes.DIAGNOSTIC.search(call.error)
     return (call.error,) if is_named else ()
 
 
-def _why_unexplained(calls: list[Call], at: int) -> str:
+def _why_unexplained(calls: list[Call], at: int, what: str) -> str:
     call = calls[at]
     for later in calls[at + 1 : at + 1 + tips.HORIZON]:
-        if later.commands == call.commands and not later.failed:
+        if not (later.failed or later.error) and _runs_again(call, later, what):
             return "It passed on a second run, with nothing changed"
         if later.edited or later.jobs:
             break
@@ -96,14 +97,26 @@ def _why_unexplained(calls: list[Call], at: int) -> str:
     return "" if any(each.edited for each in calls[:at]) else "It failed before any edit"
 
 
+def _runs_again(call: Call, later: Call, what: str) -> bool:
+    """With the same choice of tests, or with this one picked out."""
+    if later.commands == call.commands:
+        return True
+    if not later.jobs or later.edited or not {*later.jobs} <= {*call.jobs}:
+        return False
+    added = " ".join({*later.commands.split()} - {*call.commands.split()})
+    chosen = selection(later.action.commands)
+    is_picked = any(piece in what.lower() for piece in chosen.names or chosen.files)
+    is_covered = is_picked or chosen == selection(call.action.commands)
+    return is_covered and not _LEAVES_OUT.search(added.replace("-count=", ""))
+
+
 def questions_find(failures: dict[str, Failure], explained: set[str]) -> list[Finding]:
     found = [
         _finding(name, failure)
         for name, failure in failures.items()
         if len(failure.sightings) >= _LEAST_SESSIONS
         and len(failure.unexplained) >= max(_LEAST_UNEXPLAINED, len(failure.sightings) / 3)
-        and len({call.at.date() for call in failure.sightings.values()}) > 1
-        and not (failure.has_stopped or name in explained)
+        and not (failure.has_stopped or tips.signature(failure.last.error) in explained)
     ]
     return sorted(found, key=lambda each: -len(each.examples))
 

@@ -12,7 +12,8 @@ from pydantic import ValidationError
 
 from memory.changelog import Author
 from memory.learning.history import Call, Finding, Story, jobs_counted
-from memory.learning.statements import COMMIT, Reader, is_check, order_rule
+from memory.learning.jobs import is_check
+from memory.learning.statements import COMMIT, Reader, order_rule
 from memory.proposals.models import Proposal
 from monitor.accounts.projects import project_locked
 from monitor.engine import ordering, patterns
@@ -128,7 +129,7 @@ def _finding(
     else:
         fared = f"Broken {counted(record.broken, 'time')}, in {sessions}."
     details = {"rule": msgspec.to_builtins(rule), "times": record.broken, "of": record.occasions}
-    examples = {**(asking or {}), **dict(reversed(record.examples.items()))}
+    examples = {**dict(reversed(record.examples.items())), **(asking or {})}
     return Finding(
         _key(rule), one_line(rule.text, 100), rule.text, f"{source} {fared}", details, examples
     )

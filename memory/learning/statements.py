@@ -4,7 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from memory.learning.history import job_of
+from memory.learning.jobs import (
+    FORMAT,
+    LINT,
+    TESTS,
+    TYPES,
+    as_written,
+    is_check,
+    job_of,
+    unlaunched,
+)
 from monitor.engine import patterns, shell
 from monitor.engine.profile import Rule
 from monitor.lib import prose
@@ -19,26 +28,35 @@ GATES = {
 _GATE = re.compile(
     r"\b(?:(?:before|prior to)(?: (?:every|each|any|a|the|you|we|making|creating|opening|submitting"
     r"|open|create|submit|git))* |pre-)"
-    r"(?:(commit|finish|complet\w+ (?:a|the|any) task)|(push)|(pr\b|pull request))"
-    r"|\bat the end of (?:any|each|every) task|\bafter (?:each|every|any|making)(?: code)? "
-    r"(?:change|modification|edit)",
+    r"(?:(commit|finish|complet\w+ (?:a|the|any) task)|(push|submit\w* (?:your )?"
+    r"(?:changes|code|work))|(pr\b|pull request))|\bat the end of (?:any|each|every) task"
+    r"|\bafter(?: (?:each|every|any|making|you|make|code))+ (?:change|modification|edit)s?"
+    r"\b(?! to| in)"
+    r"|\bafter (?:chang|edit|modify)ing (?:any |the )?code\b(?! in)",
     re.IGNORECASE,
 )
 _SPAN = r"`([^`\n]{2,80})`"
 _DONT = r"\b(?:never|do not|don['’]?t|must not|avoid|stop)"
+_NOT_UNTIL = re.compile(
+    rf"{_DONT} (commit|push)\w*(?: \w+)? (?:without|until|before)\b", re.IGNORECASE
+)
+_REQUIRES = re.compile(r"(?i)\b(?:run(?:ning)?|execute|pass(?:es)?|succeeds?)\b")
 _FORBIDS = re.compile(
     rf"{_DONT}(?: ever)?(?: (?:run|use|call|running|using|pass))? {_SPAN}(?: or {_SPAN})?"
     r"(?= directly| here| in this| again|\s*(?:$|[.,;:!(—–-]))",
     re.IGNORECASE,
 )
 _PREFERS = re.compile(
-    rf"\b(?:use|run|prefer) {_SPAN},? \(?(?:and )?(?:not|never|instead of|rather than|over) {_SPAN}"
+    rf"\b(?:use|run|prefer) {_SPAN}"
+    r"(?: for (?:all )?(?:python )?(?:package|dependenc|everything)[\w ]*?)?"
+    rf",? \(?(?:and )?(?:not|never|instead of|rather than|over) {_SPAN}(?: or {_SPAN})?"
     r"(?= directly| here| in this|\s*(?:$|[.,;:!()—–-]))",
     re.IGNORECASE,
 )
 _GUARDS_BRANCH = re.compile(
     rf"{_DONT} push(?: directly)? to (?:the )?`?(main|master|develop|trunk)\b", re.IGNORECASE
 )
+_GUARDS_HISTORY = re.compile(rf"(?i){_DONT} force[ -]push(?:ing)?\W*$")
 # No command shows whether such a rule applies.
 _CONDITIONAL = re.compile(
     r"\b(?:if|when(?:ever)?|unless|only|except|optional(?:ly)?|that touch\w*|consider|may|can"
@@ -47,14 +65,17 @@ _CONDITIONAL = re.compile(
 )
 _NEGATED = re.compile(rf"{_DONT}|\bno need|\bnot\b", re.IGNORECASE)
 _CHECKS = {
-    "test": r"tests?|test suite",
-    "lint": r"lint(?:er|ers|ing)?",
-    "fmt|format": r"fmt|format(?:ter|ting)?",
-    "type-?check|tsc|mypy": r"type ?-?check(?:er|s)?",
+    TESTS: r"tests?|test suite",
+    LINT: r"lint(?:er|ers|ing)?",
+    FORMAT: r"fmt|format(?:ter|ting)?",
+    TYPES: r"type ?-?check(?:er|s)?",
 }
+_NO_STEP = re.compile(r"^(?:git|gh|cd|echo)\b|[ :](?:dev|serve|start|watch)$|commit install")
 _TOOLS = frozenset(
     """npm npx yarn pnpm bun bunx deno pip pip3 uv poetry conda python python3 pytest make just mise
-    cargo go git gh docker sudo rm mvn gradle bundle composer dotnet jest vitest""".split()
+    cargo go git gh docker sudo rm mvn gradle bundle composer dotnet jest vitest
+    ruff mypy black tox pre-commit flake8 pyright tsc eslint prettier gofmt golangci-lint rspec
+    rubocop""".split()
 )
 _SHELLS = ("", "bash", "sh", "shell", "zsh", "console")
 _PLAIN = re.compile(r"[\w./:=@ -]+")
@@ -68,7 +89,8 @@ class Reader:
         """`jobs` are those that the project's sessions ran. They tell a command from other code."""
         self.jobs = [job for job, _ in jobs.most_common()]
         self.programs = _TOOLS | {job.partition(" ")[0] for job in jobs}
-        names = sorted({*self.jobs[:200], *_TOOLS}, key=len, reverse=True)
+        plain_words = {"check", "fmt", "format", "lint", "test", "tests"}  # As in "run lint".
+        names = sorted({*self.jobs[:200], *_TOOLS} - plain_words, key=len, reverse=True)
         self._unquoted = re.compile(
             r"`[^`]*`|(?i:\b(?:run|use|using|not|never|of|than|over|and|or|don't) )"
             rf"((?:{'|'.join(map(re.escape, names))})(?: --?[\w-]+)*)(?![\w:/-]|\.\w)"
@@ -98,23 +120,31 @@ class Reader:
         for sentence in prose.sentences(text):
             if _CONDITIONAL.search(prose.CODE_SPAN.sub("", sentence)):
                 continue
-            sentence = self._unquoted.sub(_backticked, sentence)
+            sentence = self._unquoted.sub(_backticked, _NOT_UNTIL.sub(r"before \1", sentence))
             if branch := _GUARDS_BRANCH.search(sentence):
                 pattern = rf"^git push .*[ :]{branch[1]}$"
                 yield Rule(f"Never push directly to `{branch[1]}`", pattern)
+            elif _GUARDS_HISTORY.search(sentence):
+                yield Rule("Never force-push", r"^git push( .*)? (-f|--force\S*)( |$)")
             elif (pair := _PREFERS.search(sentence)) and self._is_command(pair[2]):
-                is_clear = not patterns.occurs(_pattern(pair[2]), pair[1])
-                if is_clear and not _NEGATED.search(sentence[: pair.start()]):
-                    yield Rule(f"Use `{pair[1]}`, not `{pair[2]}`", _pattern(pair[2]))
+                for other in filter(self._is_command, filter(None, pair.groups()[1:])):
+                    is_clear = not patterns.occurs(_pattern(other), pair[1])
+                    if is_clear and not _NEGATED.search(sentence[: pair.start()]):
+                        yield Rule(f"Use `{pair[1]}`, not `{other}`", _pattern(other))
             elif banned := _FORBIDS.search(sentence):
                 for command in filter(self._is_command, filter(None, banned.groups())):
                     yield Rule(f"Never use `{command}`", _pattern(command))
-            elif (gate := _gate(sentence)) and re.search(r"(?i)\brun\b", sentence):
+            elif (gate := _gate(sentence)) and _REQUIRES.search(sentence):
                 yield from self._required(sentence, gate)
 
     def _required(self, sentence: str, gate: str) -> Iterator[Rule]:
         if spans := re.findall(_SPAN, sentence):
-            yield from self._ordered("\n".join(spans), gate)
+            rules = [*self._ordered("\n".join(spans), gate)]
+            if len(rules) > 1 and re.search(r"`,? \(?or `", sentence):
+                text = " or ".join(f"`{span}`" for span in spans)
+                first = "|".join(rule.first for rule in rules)
+                rules = [Rule(f"Run {text} before {GATES[gate]}", gate, kind="order", first=first)]
+            yield from rules
         elif not sentence.endswith(":"):  # Otherwise the commands follow.
             for name, words in _CHECKS.items():
                 job = next((each for each in self.jobs if is_check(each, name)), "")
@@ -140,38 +170,43 @@ class Reader:
 
     def _ordered(self, code: str, gate: str) -> Iterator[Rule]:
         for command in shell.parse(code):
-            line = " ".join([command.program, *command.args])
-            if self._is_command(line) and command.program not in ("git", "gh", "cd", "echo"):
-                yield order_rule(job_of(command), gate, line)
+            job, words = job_of(command), as_written(command, code)
+            is_known = (" " in job and is_check(job)) or words[0].startswith("./")
+            if (is_known or self._is_command(job)) and not _NO_STEP.search(job):
+                line = " ".join(words)
+                if _PLAIN.fullmatch(line):  # Otherwise it has a placeholder.
+                    yield order_rule(job, gate, line)
 
     def _is_command(self, span: str) -> bool:
         is_flag = re.fullmatch(r"--[a-z-]{4,}", span)
         return bool(is_flag or (_PLAIN.fullmatch(span) and span.split()[0] in self.programs))
 
 
-def is_check(job: str, name: str = "|".join(_CHECKS)) -> bool:
-    return bool(re.search(rf"(?:{name})(?::|$)", job.rpartition(" ")[2]))
-
-
 def order_rule(job: str, gate: str, line: str = "") -> Rule:
     text = f"Run `{line or job}` before {GATES[gate]}"
-    return Rule(text, gate, kind="order", first=_pattern(job, is_required=True))
+    return Rule(text, gate, kind="order", first=_required_pattern(job))
 
 
 def _gate(text: str) -> str:
+    text = re.sub(r"`(?:git (commit|push)|[^`]*)`", r"\1", text)
     if not (found := _GATE.search(text)) or _NEGATED.search(text[: found.start()]):
         return ""
     return [*GATES][(found.lastindex or 1) - 1]
 
 
-def _pattern(command: str, *, is_required: bool = False) -> str:
-    """What is required counts under any launcher, and with or without `run`."""
+def _pattern(command: str) -> str:
+    """A forbidden flag may come anywhere."""
     program, *args = command.replace(".", r"\.").split()
-    if not is_required:
-        return ("(^| )" if program[0] == "-" else "^") + " ".join([program, *args]) + "( |$)"
+    rest = "".join(f"( .*)? {arg}" if arg[0] == "-" else f" {arg}" for arg in args)
+    return ("(^| )" if program[0] == "-" else "^") + f"{program}{rest}( |$)"
+
+
+def _required_pattern(job: str) -> str:
+    """It counts under any launcher, and with or without `run`."""
+    program, *args = (re.escape(word).replace(r"\-", "-") for word in unlaunched(job.split()))
     if program in ("npm", "pnpm", "yarn", "bun", "mise") and args[-1:] != ["run"]:
         program, args = f"{program}( run)?", [arg for arg in args if arg != "run"]
-    return "(^| )" + " ".join([program, *args]) + "(:fix)?( |$)"
+    return "(^|[ /])" + " ".join([program, *args]) + "(:fix)?( |$)"
 
 
 def _backticked(found: re.Match[str]) -> str:

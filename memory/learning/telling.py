@@ -2,12 +2,10 @@
 
 from memory.changelog import Author
 from memory.learning import tips
-from memory.learning.history import story_of
+from memory.learning.history import error_of, story_of
 from memory.proposals.models import Proposal, ProposalKind
 from monitor import outbox
-from monitor.engine.actions import Action, describe
-from monitor.engine.events import ToolCall
-from monitor.engine.results import assess
+from monitor.engine.actions import Action
 from monitor.engine.text import framed
 from monitor.ingest import SessionUpdate
 from monitor.ingest.handlers import Handler
@@ -47,14 +45,11 @@ def tip_weigh(tip: Proposal) -> None:
 
 
 def _errors(update: SessionUpdate) -> list[tuple[int, str, Action]]:
-    found = []
-    for scored in update.scored if update.session.can_be_told else ():
-        event, reading = scored.event, scored.reading
-        if isinstance(event, ToolCall) and reading and not (event.ok or event.status):
-            action = describe(event.tool, event.args)
-            if (result := assess(event, action)).error_identity and tips.words_of(action):
-                found.append((reading.step, result.error, action))
-    return found
+    return [
+        (reading.step, error, call.action)
+        for _, reading, _, call in (update.scored if update.session.can_be_told else ())
+        if reading and call and (error := error_of(call.event, call.action, call.result))
+    ]
 
 
 def tips_tell(update: SessionUpdate) -> None:

@@ -6,9 +6,11 @@ import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import dropwhile
 from typing import NamedTuple
 
 from memory.learning.history import Call, Finding, Story
+from memory.learning.jobs import TESTS, as_written, is_check, unlaunched
 from memory.skills.clusters import naming
 from memory.skills.clusters.remedies import is_safe, remedy
 from memory.text import overlap
@@ -23,6 +25,12 @@ _LEAST_FOR_A_PATH = 3  # Two sessions can guess the same wrong name by chance.
 _ALIKE = 0.5
 _ALIKE_NAME = 0.8
 _COMPLAINT = re.compile(r"(?i)\b(?:not|no|missing|unrecognized|illegal|unexpected)\b")
+# Why a test can fail through no fault of the code.
+_SURROUNDINGS = re.compile(
+    r"(?i:connection ?refused|could not connect|no module named|cannot find module|no such file)"
+    r"|ECONNREFUSED|KeyError: '[A-Z_]+'|\b[A-Z_]{4,}\W? (?:is not|not|must be) set"
+)
+_TASK_RUNNERS = ("make", "just", "mise", "task", "tox", "nox")
 _WORD = re.compile(r"[\w./:=@-]*\w")
 _GLOB = re.compile(r"\S*[*?\[]\S*")
 
@@ -45,7 +53,7 @@ def words_of(action: Action) -> list[list[str]]:
     if not action.commands:
         return [action.path.split("/")[-1:]] if action.path else []
     doing = [each for each in action.commands if not only_reads(each)] or action.commands[:1]
-    return [[*each.variables, each.program, *each.args] for each in doing]
+    return [as_written(each, action.text) for each in doing]
 
 
 def retry_of(failed: Call, later: Sequence[Call]) -> list[Call]:
@@ -53,7 +61,7 @@ def retry_of(failed: Call, later: Sequence[Call]) -> list[Call]:
     for at, call in enumerate(later[:HORIZON], 1):
         if call.is_forbidden:
             break
-        if _pair(failed.action, call.action) or _is_same_place(failed.action, call.action):
+        if _pair(failed, call) or _is_same_place(failed.action, call.action):
             return [*later[:at]]
     return []
 
@@ -69,7 +77,7 @@ def tips_find(stories: list[Story]) -> list[Finding]:
                 continue
             met[name := signature(call.error)].append((story.key, call))
             done = retry_of(call, story.calls[at : at + HORIZON])
-            if done and not done[-1].failed:
+            if done and not (done[-1].failed or done[-1].error):
                 retried[name].append((story.key, call))
                 for way in _ways(call, done, story.cwd):
                     went[name, way.change][story.key] = (call, way)
@@ -86,9 +94,10 @@ def tips_find(stories: list[Story]) -> list[Finding]:
 
 
 def _is_of_the_environment(call: Call) -> bool:
-    """Whoever gets past a failing test without an edit has only run other tests."""
-    is_named = causes.names_a_failure(call.error) or _COMPLAINT.search(call.error)
-    return bool(is_named) and not failing_tests(call.event.output)
+    """Whoever gets past a failed assertion without an edit was lucky, or ran other tests."""
+    if not call.error or failing_tests(call.event.output):
+        return bool(_SURROUNDINGS.search(call.error))
+    return bool(causes.names_a_failure(call.error) or _COMPLAINT.search(call.error))
 
 
 def applies(trigger: str, action: Action) -> bool:
@@ -120,7 +129,7 @@ def _ways(failed: Call, done: list[Call], cwd: str) -> Iterator[Way]:
     retry = done[-1].action
     if any(call.edited for call in done):
         return  # The fault was in the work, not in its surroundings.
-    if not (pair := _pair(failed.action, retry)):
+    if not (pair := _pair(failed, done[-1])):
         yield from _other_path(failed, retry.path, cwd)
         return
     before, after = pair
@@ -130,11 +139,32 @@ def _ways(failed: Call, done: list[Call], cwd: str) -> Iterator[Way]:
     elif any(_is_quoted(w, retry) > _is_quoted(w, failed.action) for w in after if _GLOB.match(w)):
         yield Way("quote", "", "put each pattern in quotes.", before[0])
     else:
-        later = [(call.event, call.action) for call in done if not call.failed]
-        for step in remedy((failed.event, failed.action), later, cwd):
-            command = step.partition(" ")[2]
+        for command in _preparations(failed, done, cwd):
             if command not in failed.event.output:
                 yield Way(command, "", f"run `{command}` and try again.", _line(before))
+
+
+def _preparations(failed: Call, done: list[Call], cwd: str) -> list[str]:
+    """What is known to set things up, or else the one harmless thing that was done in between."""
+    later = [(call.event, call.action) for call in done if not call.failed]
+    if known := remedy((failed.event, failed.action), later, cwd):
+        return [step.partition(" ")[2] for step in known]
+    between = [
+        (command, as_written(command, action.text))
+        for _, action in later
+        for command in action.commands
+        if not (only_reads(command) or command in failed.action.commands)
+    ]
+    return [
+        _line(words)
+        for command, words in between
+        if len(between) == 1 and not command.writes and _prepares(words) and is_safe(words, words)
+    ]
+
+
+def _prepares(words: list[str]) -> bool:
+    """A script or a task of the project, or a copy of one of its files."""
+    return "/" in words[0] or words[0] in ("cp", *_TASK_RUNNERS) or _bare(words) != words
 
 
 def _reworded(
@@ -145,6 +175,8 @@ def _reworded(
         return  # The error carries its own remedy.
     if not added and all(word[0] == "-" and word in failed.error for word in dropped):
         return
+    if failing_tests(failed.event.output) and _bare(before) != _bare(after):
+        return  # It may have left those tests out.
     if is_safe(after, added) and _is_same_work(failed.error, before, after):
         advice = f"run `{_line(after)}`."
         # Sessions agree on what to leave out or on what to put in, seldom on a whole line.
@@ -177,15 +209,29 @@ def _other_path(failed: Call, path: str, cwd: str) -> Iterator[Way]:
         yield Way(f"{wrong} {right}", name, f"There is no `{wrong}`. Look in `{right}`.")
 
 
-def _pair(failed: Action, later: Action) -> tuple[list[str], list[str]] | None:
+def _pair(failed: Call, later: Call) -> tuple[list[str], list[str]] | None:
     """The failed command and its second try."""
-    if not (failed.commands and later.commands):
+    if not (failed.action.commands and later.action.commands):
         return None
-    pairs = [(a, b) for a in words_of(failed)[:5] for b in words_of(later)[:5]]
-    alike = [(a, b) for a, b in pairs if overlap(set(a), set(b)) >= _ALIKE]
+    first, second = words_of(failed.action), words_of(later.action)
+    alike = [(a, b) for a in first[:5] for b in second[:5] if _is_alike(a, b, failed.error)]
     # Of `a && b`, what was changed is what had failed.
-    changed = ((a, b) for a, b in alike if a not in words_of(later) and b not in words_of(failed))
+    changed = ((a, b) for a, b in alike if a not in second and b not in first)
     return next(changed, next(iter(alike), None))
+
+
+def _is_alike(before: list[str], after: list[str], error: str) -> bool:
+    old, new = _bare(before), _bare(after)
+    if old == new or overlap(set(before), set(after)) >= _ALIKE:
+        return True
+    if old[1:] and old[1:] == new[1:]:
+        return old[0] in _WORD.findall(error)  # Another program for the same work.
+    is_test = is_check(old[0], TESTS) or is_check(" ".join(old[:2]), TESTS)
+    return is_test and new[0] in _TASK_RUNNERS and new[0] != old[0] and new[-1] == "test"
+
+
+def _bare(words: list[str]) -> list[str]:
+    return unlaunched([*dropwhile(lambda word: "=" in word, words)] or words)
 
 
 def _is_same_place(failed: Action, later: Action) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from memory.changelog import Author
@@ -23,12 +24,13 @@ CONFIDENCE = 0.8
 _MOST_OPEN = 15
 _MOST_READ = 2000
 _EXAMPLES = 50
+_COMPARED = 100
 
 
 def proposals_consolidate(*, project: Project, history: Iterable[Seen] = ()) -> None:
     """`history` adds to what live sessions showed lately."""
     proposed = dict(project.proposals.filter(kind=ProposalKind.LESSON).values_list("key", "text"))
-    if not (found := recurrences([*_sightings(project), *history], proposed)):
+    if not (found := recurrences(_unused(project, [*_sightings(project), *history]), proposed)):
         return
     with transaction.atomic():
         Settings.locked(project)
@@ -48,6 +50,17 @@ def proposals_consolidate(*, project: Project, history: Iterable[Seen] = ()) -> 
                 details={"kind": each.kind, "agent": each.agent, "sessions": sessions},
                 examples=list(each.examples.items())[:_EXAMPLES],
             )
+
+
+def _unused(project: Project, sightings: list[Seen]) -> list[Seen]:
+    """Words that stand behind a rule, or a lesson about one call, make no second proposal."""
+    others = project.proposals.filter(Q(kind=ProposalKind.RULE) | Q(key__startswith="rejected:"))
+    used = {
+        (session, said[:_COMPARED])
+        for examples in others.values_list("examples", flat=True)
+        for session, said in examples
+    }
+    return [each for each in sightings if (each.session, each.example[:_COMPARED]) not in used]
 
 
 def _lesson_accept(proposal: Proposal, by: Author) -> None:

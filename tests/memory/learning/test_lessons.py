@@ -1,3 +1,4 @@
+import pytest
 from django.utils import timezone
 
 from memory.lens.models import Change, Entry
@@ -28,6 +29,37 @@ def test_a_reason_given_twice_for_one_call_becomes_a_lesson(history, learn, acce
 def test_the_same_correction_in_old_imported_sessions_becomes_a_lesson(history, learn):
     history(INTERRUPT, prompt("use the logging package instead of print"), sessions=3)
     assert [each["text"] for each in learn()] == ["use the logging package instead of print"]
+
+
+@pytest.mark.parametrize(
+    ("events", "kinds"),
+    [
+        ([rejected("git push", "no, rebase on main first")], ["lesson"]),
+        ([rejected("npm install", "no, use pnpm not npm")], ["rule"]),
+        ([edit("a.go", "1", "2"), prompt("Don't use mocks, use the real database")], ["lesson"]),
+        ([prompt("Don't change any file, only review the branch")], []),
+    ],
+)
+def test_what_people_keep_saying_makes_at_most_one_proposal(history, learn, events, kinds):
+    history(*events, sessions=3)
+    assert [each["kind"] for each in learn()] == kinds
+
+
+def test_no_lesson_contradicts_a_rule(history, learn):
+    history(rejected("make test", "no, too slow"), sessions=2)
+    assert [each["kind"] for each in learn()] == ["lesson"]
+    history(prompt("Always run make test before you commit"), shell("make test"), sessions=2)
+    assert [each["kind"] for each in learn()] == ["rule"]
+
+
+@pytest.mark.parametrize(
+    ("again", "questions"),
+    [("pytest test_a.py::test_pay", 1), ("pytest test_b.py", 0), ("pytest -k 'not test_pay'", 0)],
+)
+def test_a_test_is_flaky_only_if_the_second_run_held_it(history, learn, again, questions):
+    failing = shell("pytest tests", "FAILED test_a.py::test_pay - assert 0\n1 failed", ok=False)
+    history(edit("a.py", "1", "2"), failing, shell(again, "1 passed"), sessions=3)
+    assert len(learn()) == questions
 
 
 def test_words_with_a_rejection_weaken_only_the_entries_that_they_forbid(agent, api):

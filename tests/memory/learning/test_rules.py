@@ -39,6 +39,14 @@ def rule(history, learn, accept):
         ("## Before every commit\n\nCI checks:\n\n```sh\nmake lint  # Quick\n```", [BEFORE]),
         ("Before committing:\n1. `make lint`\n2. `make docs` if docs changed", [BEFORE]),
         ("run make test before pushing", ["Run `make test` before pushing"]),
+        ("`make lint` must pass before `git commit`.", [BEFORE]),
+        ("Never commit without running `make lint`.", [BEFORE]),
+        ("After making any changes, run `make lint`.", [BEFORE]),
+        ("After any change to the parser, run `make lint`.", []),
+        ("Run `./ci.sh` before you push.", ["Run `./ci.sh` before pushing"]),
+        ("Run `pytest` or `tox` before pushing.", ["Run `pytest` or `tox` before pushing"]),
+        ("To set up pre-commit, run `uv run pre-commit install`.", []),
+        ("Use `uv` (not `pip` or `conda`).", ["Use `uv`, not `pip`", "Use `uv`, not `conda`"]),
         ("Use pnpm, not npm.", ["Use `pnpm`, not `npm`"]),
         ("Never run `git stash` or `rm -rf`.", ["Never use `git stash`", "Never use `rm -rf`"]),
         ("**Do NOT:**\n- Use `--no-verify`\n- Shout", ["Never use `--no-verify`"]),
@@ -56,10 +64,21 @@ def test_only_what_a_command_can_break_is_read_as_a_rule(text, rules):
     assert [rule.text for _, rule in READER.in_file(text)] == rules
 
 
-def test_a_rule_against_one_program_spares_another_with_a_longer_name():
-    (rule,) = READER.in_words("Use pnpm instead of npm")
-    broken = [patterns.occurs(rule.pattern, each) for each in ("npm i", "pnpm i", "echo npm")]
-    assert broken == [True, False, False]
+@pytest.mark.parametrize(
+    ("text", "matching", "other"),
+    [
+        ("Use pnpm instead of npm", "npm i", "pnpm i"),
+        ("Use pnpm instead of npm", "npm", "echo npm"),
+        ("Never use `git commit --no-verify`", "git commit -a --no-verify", "git commit -a"),
+        ("Never force push", "git push origin fix -f", "git push origin fix-f"),
+        ("Run `python -m pytest tests` before pushing", "uv run pytest -q", "python -m mypy"),
+        ("Run `uv run ruff check` before pushing", "ruff check .", "uv run ruff format"),
+    ],
+)
+def test_a_rule_knows_its_command_in_other_spellings(text, matching, other):
+    (rule,) = READER.in_words(text)
+    found = [patterns.occurs(rule.first or rule.pattern, each) for each in (matching, other)]
+    assert found == [True, False]
 
 
 def test_a_written_rule_shows_how_often_history_broke_it(instruct, history, learn, project):

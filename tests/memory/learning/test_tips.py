@@ -5,6 +5,8 @@ from tests.support.events import call, edit, read, shell, start
 ERROR = "error: unrecognized subcommand 'bun'"
 WRAPPED, BARE = shell("rtk bun run test", ERROR, ok=False), shell("bun run test", "3 pass")
 MISSING = shell("npm test", "Error: Cannot find module 'left-pad'", ok=False)
+NO_PYTEST = "bash: pytest: command not found"
+NO_DATABASE = "FAILED test_a.py::test_b - ConnectionRefusedError: refused\n1 failed"
 TIP = f"When `rtk bun run test` fails with “{ERROR}”, run `bun run test`."
 
 
@@ -19,6 +21,18 @@ def tip(history, learn, accept):
     [
         ([WRAPPED, read("a.py"), BARE], TIP),
         ([MISSING, shell("npm install"), shell("npm test")], "run `npm install` and try again."),
+        (
+            [MISSING, shell("./tools/seed.sh"), shell("npm test")],
+            "`./tools/seed.sh` and try again.",
+        ),
+        ([MISSING, shell("cp env.sample .env"), shell("npm test")], ".env` and try again."),
+        ([shell("pytest | tail", NO_PYTEST), shell("uv run pytest")], "run `uv run pytest`."),
+        ([shell("pytest", NO_PYTEST, False), shell(".venv/bin/pytest")], "`.venv/bin/pytest`."),
+        ([shell("python a.py", "python: not found", False), shell("python3 a.py")], "3 a.py`."),
+        (
+            [shell("pytest", NO_DATABASE, False), shell("docker compose up -d"), shell("pytest")],
+            "run `docker compose up -d` and try again.",
+        ),
         (
             [
                 shell(
@@ -57,6 +71,9 @@ def test_a_way_that_several_sessions_went_is_a_tip(history, learn, events, advic
         [shell("bun run test", "error: no database", False), shell("bun run lint")],
         [shell("go test -v", "error: no database", False), shell("go test -v ./api")],
         [shell("rtk bun run test", "Time: 1.3s", False), BARE],
+        [shell("pytest -q -x", NO_DATABASE, False), shell("pytest -q -x -m unit")],
+        [MISSING, shell("./tools/reset.sh"), shell("npm test")],
+        [MISSING, shell("cargo test")],
     ],
     ids=[
         "names its remedy",
@@ -67,6 +84,9 @@ def test_a_way_that_several_sessions_went_is_a_tip(history, learn, events, advic
         "does other work",
         "does less",
         "follows no error",
+        "leaves tests out",
+        "destroys",
+        "tests another part",
     ],
 )
 def test_no_tip_is_made_of_a_way_that(history, learn, events):
@@ -85,6 +105,10 @@ def test_a_tip_is_told_only_once_accepted_and_at_the_first_such_error(
     assert agent.told(start(), MISSING) == []
     assert "Leave out rtk." in agent.told(WRAPPED)[0]
     assert agent.told(WRAPPED) == []
+
+
+def test_a_tip_is_told_where_a_pipe_hid_the_failure(tip, agent):
+    assert TIP in agent.told(start(), shell("rtk bun run test 2>&1 | tail", ERROR))[0]
 
 
 @pytest.mark.parametrize(("retry", "told"), [(BARE, 5), (shell("bun run test", ERROR, False), 3)])
