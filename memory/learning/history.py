@@ -27,11 +27,11 @@ from monitor.models import Event, Origin, Project, Session
 MOST_SESSIONS = 3000
 _TYPED_LENGTH = 1000  # A longer prompt is a plan or a pasted log.
 _FAILED_TEST = re.compile(r"^(?:(?:FAILED|ERROR) \S+ - |E +)")
-_NO_PROGRAM = re.compile(r"command not found.*\s*\Z")
+_NEVER_RAN = re.compile(r"\s*(?:error|fatal): |.*command not found")
 _ACTS = {name for name, detector in DETECTORS.items() if not detector.lasting}
 _READ = ("tool_call", "prompt", "approval", "interrupt", "message")
 _RAN = (ActionKind.RUN, ActionKind.WAIT)
-_WENT_WELL = Result(0, False, "", 0, None, 0)
+_OPENING = 40
 _decode = msgspec.json.Decoder(ev.Event, strict=False).decode
 
 
@@ -128,8 +128,11 @@ def _call(
     step: int, event: ev.ToolCall, session: Session, workspace: Workspace, faults: set[str]
 ) -> Call:
     action = describe(event.tool, event.args)
-    # Most output is of files that were read, and says nothing of how the call went.
-    result = _WENT_WELL if event.ok and action.kind not in _RAN else assess(event, action)
+    # Most output is of files that were read or changed, and only its opening can tell of a failure.
+    is_opening_enough = action.kind not in _RAN and event.ok is not False
+    opening = replace(event, output=event.output[:_OPENING]) if is_opening_enough else event
+    if (result := assess(opening, action)).failed and is_opening_enough:
+        result = assess(event, action)
     error = error_of(event, action, result)
     is_aside = not action.commands or workspace.runs_in_scratch(action)
     return Call(
@@ -150,7 +153,7 @@ def error_of(event: ev.ToolCall, action: Action, result: Result) -> str:
     """The line that names a cause, also where a pipe hid the failure."""
     error, identity = result.error, result.error_identity
     is_piped = not result.failed and action.kind in _RAN and "|" in action.text
-    if is_piped and (result.alarm or _NO_PROGRAM.search(event.output[-200:])):
+    if is_piped and (result.alarm or _NEVER_RAN.match(event.output)):
         error, identity = causes.name_error(without_colour(event.output), action, "")
     return _FAILED_TEST.sub("", error) if identity else ""
 

@@ -99,6 +99,8 @@ def _why_unexplained(calls: list[Call], at: int, what: str) -> str:
 
 def _runs_again(call: Call, later: Call, what: str) -> bool:
     """With the same choice of tests, or with this one picked out."""
+    if later.action.text == call.action.text:
+        return later.action.identity == call.action.identity  # Not outside the sandbox, say.
     if later.commands == call.commands:
         return True
     if not later.jobs or later.edited or not {*later.jobs} <= {*call.jobs}:

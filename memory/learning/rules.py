@@ -130,9 +130,9 @@ def _finding(
         fared = f"Broken {counted(record.broken, 'time')}, in {sessions}."
     details = {"rule": msgspec.to_builtins(rule), "times": record.broken, "of": record.occasions}
     examples = {**dict(reversed(record.examples.items())), **(asking or {})}
-    return Finding(
-        _key(rule), one_line(rule.text, 100), rule.text, f"{source} {fared}", details, examples
-    )
+    note = f"{source} {fared} Once accepted, an agent that breaks it is told, and never blocked. "
+    note += "New wording does not change which commands it is about."
+    return Finding(_key(rule), one_line(rule.text, 100), rule.text, note, details, examples)
 
 
 def is_in_force(finding: Finding, project: Project) -> bool:

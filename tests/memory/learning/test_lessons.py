@@ -2,7 +2,7 @@ import pytest
 from django.utils import timezone
 
 from memory.lens.models import Change, Entry
-from tests.support.events import INTERRUPT, approval, edit, prompt, shell, start
+from tests.support.events import INTERRUPT, approval, call, edit, prompt, shell, start
 
 FLAKY = shell("go test ./...", "--- FAIL: TestCheckout (0.1s)\nFAIL", ok=False)
 PASSING = shell("go test ./...", "ok")
@@ -60,6 +60,12 @@ def test_a_test_is_flaky_only_if_the_second_run_held_it(history, learn, again, q
     failing = shell("pytest tests", "FAILED test_a.py::test_pay - assert 0\n1 failed", ok=False)
     history(edit("a.py", "1", "2"), failing, shell(again, "1 passed"), sessions=3)
     assert len(learn()) == questions
+
+
+def test_a_test_that_passes_outside_the_sandbox_is_not_flaky(history, learn):
+    unconfined = call("bash", FLAKY["args"] | {"sandbox_permissions": "require_escalated"}, "ok")
+    history(edit("a.go", "1", "2"), FLAKY, unconfined, sessions=3)
+    assert learn() == []
 
 
 def test_words_with_a_rejection_weaken_only_the_entries_that_they_forbid(agent, api):

@@ -108,7 +108,8 @@ def test_a_tip_is_told_only_once_accepted_and_at_the_first_such_error(
 
 
 def test_a_tip_is_told_where_a_pipe_hid_the_failure(tip, agent):
-    assert TIP in agent.told(start(), shell("rtk bun run test 2>&1 | tail", ERROR))[0]
+    output = f"{ERROR}\n\nUsage: rtk COMMAND\n\nFor more information, try '--help'."
+    assert TIP in agent.told(start(), shell("rtk bun run test 2>&1 | tail", output))[0]
 
 
 @pytest.mark.parametrize(("retry", "told"), [(BARE, 5), (shell("bun run test", ERROR, False), 3)])
