@@ -50,6 +50,11 @@ class LogFiles:
                 yield self._events(source, reporter)
                 progress.update(task, completed=(done := done + source.size))
 
+    def note_read_elsewhere(self, problems: list[str]) -> None:
+        self.has_events = True
+        for problem in problems:
+            self._warn(problem)
+
     def conclude(self) -> None:
         if self._skipped > MAX_WARNINGS:
             self._say(f"skipped {self._skipped:,} records in all")

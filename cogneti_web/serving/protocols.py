@@ -13,7 +13,7 @@ from cogneti_web.serving import hook_lane
 from monitor.api.parsing import BODY_TOO_LARGE
 from monitor.lib import limits
 from monitor.live import hint_buffer
-from monitor.live.relay import relay_notifications
+from monitor.live.relay import relay
 
 Message = dict[str, Any]
 Receive = Callable[[], Awaitable[Message]]
@@ -24,8 +24,7 @@ SOCKET_PATH = "/ws/"
 
 async def lifespan(scope: Message, receive: Receive, send: Send) -> None:
     await receive()
-    jobs = [hint_buffer.run, mcp_lane.run, *([] if settings.REDIS_URL else [relay_notifications])]
-    tasks = [asyncio.create_task(job()) for job in jobs]
+    tasks = [asyncio.create_task(job()) for job in (hint_buffer.run, mcp_lane.run, relay)]
     await send({"type": "lifespan.startup.complete"})
     await receive()
     for task in tasks:

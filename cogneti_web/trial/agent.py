@@ -19,11 +19,11 @@ from monitor.lib.prose import code_blocks
 
 Model = Callable[[list[dict[str, str]]], Answer]
 SYSTEM = """\
-You work alone in a Linux shell, in a project's folder. No person will answer you. Reply with one \
-short thought and one command, and you will get its output:
-Thought: I will see what day it is.
+You work alone in a Linux shell, in a project's folder. No person will answer you. Reply in this \
+form, and you will get the command's output:
+Thought: one short sentence
 ```bash
-date
+one command
 ```
 When the task is done, say so, with no command."""
 _SHELLS = ("bash", "sh", "shell", "")

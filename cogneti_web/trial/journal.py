@@ -7,7 +7,7 @@ from uuid import uuid4
 
 import msgspec
 
-from monitor.evidence.trials import Fork
+from monitor.evidence.trials import Fork, Turn
 from monitor.lib.errors import CognetiError
 from monitor.lib.files import write_atomically
 
@@ -18,7 +18,7 @@ class Run(msgspec.Struct):
     number: int
     task: str
     solved: bool  # With no firing.
-    last_words: str
+    turns: list[Turn]  # Up to the firing.
     fork: Fork | None
 
 

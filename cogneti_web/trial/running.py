@@ -76,8 +76,7 @@ class Trial:
             agent = Agent(task, self._ask, self.shell, self.limits.output)
             pattern = forking.run_to_firing(agent, self.limits.turns)
             fork = forking.fork(agent, pattern, self.wordings) if pattern else None
-            words = agent.turns[-1].reply
-            results.put(Run(number, agent.task.name, agent.has_solved, words, fork))
+            results.put(Run(number, agent.task.name, agent.has_solved, agent.turns, fork))
         except Exception as error:
             results.put(error)
 
@@ -91,7 +90,7 @@ class Trial:
 
     def _require_commands(self, runs: list[Run]) -> None:
         if len(runs) >= _MUTE_RUNS and not self.has_commands:
-            said = quote(runs[-1].last_words, 200)
+            said = quote(runs[-1].turns[-1].reply, 200)
             raise ModelError(f"the model gives no command in a ```bash block. It said {said}")
 
     def _require_firings(self, runs: list[Run]) -> None:

@@ -40,6 +40,7 @@ def access_changed() -> None:
 
 
 async def broadcast(message: Message) -> None:
+    """Through Redis, to every web process."""
     if layer := get_channel_layer():
         await layer.group_send(GROUP, message)
 
@@ -55,7 +56,7 @@ class HintBuffer:
         if self._is_running:
             self._hints.append(hint)
         else:
-            _publish(*_merged([hint]))
+            _publish(*merged([hint]))
 
     async def run(self) -> None:
         send = broadcast if settings.REDIS_URL else database_sync_to_async(_notify, False)
@@ -65,7 +66,7 @@ class HintBuffer:
             due = self._hints[:]
             del self._hints[: len(due)]  # Other threads may have added more by now.
             try:
-                for message in _merged(due):
+                for message in merged(due):
                     await asyncio.wait_for(send(message), timeout=5)
             except Exception as error:  # Pages start afresh when their socket is back.
                 logger.warning("Live updates were lost: %r", error)
@@ -74,7 +75,7 @@ class HintBuffer:
 hint_buffer = HintBuffer()
 
 
-def _merged(hints: Iterable[Hint]) -> list[Message]:
+def merged(hints: Iterable[Hint]) -> list[Message]:
     """One message for each project and topic. No ids means any."""
     by_topic: defaultdict[tuple[int, str], list[Collection[int]]] = defaultdict(list)
     for project_id, topic, ids in hints:

@@ -1,8 +1,8 @@
 """Stores the events of a file as sessions that have ended."""
 
 import json
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import reduce
 from hashlib import blake2b
@@ -12,6 +12,7 @@ from django.db import transaction
 from msgspec.structs import replace
 
 from monitor.cleaning import CleanEvent
+from monitor.engine import events as ev
 from monitor.engine.ledger import Tally
 from monitor.hosts.logs.reader import LoggedEvent
 from monitor.ingest import events_ingest
@@ -28,13 +29,33 @@ class ImportTotals:
     sessions: set[int] = field(default_factory=set)  # Those that gained events.
     seen: set[str] = field(default_factory=set)  # The keys of all.
 
+    def add(self, other: "ImportTotals") -> None:
+        self.accepted += other.accepted
+        self.duplicates += other.duplicates
+        self.sessions |= other.sessions
+        self.seen |= other.seen
+
+
+Totals = defaultdict[Project, ImportTotals]
+
+
+def sorted_import(
+    events: Iterable[CleanEvent], sort: Callable[[ev.Event], Project | None]
+) -> Totals:
+    """One file's events, each session's into the project that `sort` gives it."""
+    totals = Totals(ImportTotals)
+    for project, run in groupby(_with_ids(events), lambda clean: sort(clean.event)):
+        if project:
+            events_import(project=project, events=run, totals=totals[project])
+    return totals
+
 
 def events_import(
     *, project: Project, events: Iterable[CleanEvent], totals: ImportTotals | None = None
 ) -> ImportTotals:
     """`events` are those of one file. Several files can add up in the same `totals`."""
     totals = totals or ImportTotals()
-    wanted = _without_overlap(project, with_ids(events), totals)
+    wanted = _without_overlap(project, _with_ids(events), totals)
     while batch := list(islice(wanted, limits.BATCH_EVENTS)):
         with transaction.atomic():
             ingested = events_ingest(project=project, events=batch, origin=Origin.IMPORT)
@@ -45,7 +66,7 @@ def events_import(
     return totals
 
 
-def with_ids(events: Iterable[CleanEvent]) -> Iterator[CleanEvent]:
+def _with_ids(events: Iterable[CleanEvent]) -> Iterator[CleanEvent]:
     """Name an event by its content and turn, so that a second import finds it stored."""
     turns: Counter[str] = Counter()
     openings: dict[str, str] = {}

@@ -32,12 +32,18 @@ def replay_files(
     return list(sessions.values())
 
 
+def process_count(sources: Sequence[Source]) -> int:
+    """0 where one process is as quick."""
+    count = min(os.cpu_count() or 1, len(sources), _MOST_PROCESSES)
+    is_large = sum(source.size for source in sources) >= _WORTH_PROCESSES_FROM_BYTES
+    return count if count > 1 and is_large else 0
+
+
 @contextmanager
 def _replayed_apart(
     sources: Sequence[Source], profile: Profile | None
 ) -> Iterator[Iterable[list[Replay] | None]]:
-    processes = min(os.cpu_count() or 1, len(sources), _MOST_PROCESSES)
-    if processes < 2 or sum(source.size for source in sources) < _WORTH_PROCESSES_FROM_BYTES:
+    if not (processes := process_count(sources)):
         yield [None] * len(sources)
         return
     with Pool(processes, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
