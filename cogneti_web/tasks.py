@@ -1,6 +1,7 @@
 import psycopg
 from django.db import connection
 
+from cogneti_web.digest.weekly import digests_send
 from cogneti_web.merging import commits_judge
 from cogneti_web.stack import database
 from monitor.lib.background import periodic
@@ -19,6 +20,11 @@ def pulse() -> None:
 def judge_commits() -> None:
     for project in Project.objects.exclude(repo=""):
         commits_judge(project=project, seconds=10)
+
+
+@periodic(seconds=3600)
+def send_digests() -> None:
+    digests_send()
 
 
 def periodic_tasks_run() -> bool:

@@ -17,7 +17,7 @@ PERIODS = {0: "All history", 7: "Last 7 days", 30: "Last 30 days", 90: "Last 90 
 @requires(Role.VIEWER)
 def digest_page(request: UserRequest, project: Project) -> HttpResponse:
     days = query_number(request, "days")
-    since = timezone.now().date() - timedelta(days - 1) if days and days in PERIODS else None
+    since = timezone.now().date() - timedelta(days) if days and days in PERIODS else None
     digest = digest_of(project, since=since, listed=LISTED)
     keys = {example.key for finding in digest.findings for example in finding.examples}
     named = project.sessions.filter(key__in=keys).only("key", "title", "project")

@@ -15,6 +15,7 @@ class AlertKind(models.TextChoices):
     BUDGET = "budget", "Near or over budget"
     REVIEW = "review", "Review pending"
     ATTENTION = "attention", "Needs a decision"
+    DIGEST = "digest", "Weekly digest"
 
 
 def every_kind() -> list[str]:

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from cogneti_web.digest import digest_of
+from cogneti_web.digest.weekly import digests_send
 from memory.learning.learning import project_learn
 from tests.support.events import (
     INTERRUPT,
@@ -140,3 +141,20 @@ def test_a_recurring_error_has_its_tip_as_the_action(api, project):
     assert (found["kind"], found["session_count"]) == ("recurring_error", 3)
     assert "python3" in found["action"]
     assert findings(api, "?since=2999-01-01") == {}
+
+
+def test_a_week_has_one_digest_for_the_targets_that_take_it(api, project):
+    project.alert_targets.create(name="Pager", url="json://localhost/pager", kinds=["degraded"])
+    lead = project.alert_targets.create(name="Lead", url="json://localhost/lead")
+    digests_send()
+    assert not project.alerts.exists()
+
+    api.send(INTERRUPT, INTERRUPT, INTERRUPT)
+    digests_send()
+    digests_send()
+    alert = project.alerts.get()
+    assert "3 times, in 1 session" in alert.text
+    assert alert.deliveries.get().target == lead
+
+    api.request("DELETE", "/sessions/s1")
+    assert "3 times" not in project.alerts.get().text
