@@ -45,6 +45,8 @@ def rejection(error: str, record: dict[str, Any]) -> str | None:
     by_person = isinstance(decision, dict) and decision.get("source") == "user_reject"
     if error.startswith(_REJECTED) or (by_person and "the user said:\n" in error):
         words = error.partition("the user said:\n")[2]
+        if words.startswith("The user wants to clarify"):  # The host's words, for a button.
+            return ""
         return words.partition("\n\nNote: The user's next message")[0].strip()
     return error.strip() if by_person else None
 

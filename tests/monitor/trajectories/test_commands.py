@@ -3,9 +3,11 @@ import os
 
 import pytest
 
+from monitor.models import Session
 from tests.hosts.logs import samples
 from tests.hosts.logs.samples import save
 from tests.support import events as ev
+from tests.support.hosts import git_repository
 from tests.support.server import cogneti
 
 committed = pytest.mark.django_db(transaction=True)
@@ -83,3 +85,37 @@ def test_discover_says_so_when_there_is_nothing_to_find(home):
     done = cogneti("replay", "--discover", env=home, check=False)
     assert done.returncode == 1
     assert "found no logs" in done.stderr
+
+
+@committed
+def test_files_imported_on_all_cores_give_what_importing_them_in_order_would(tmp_path, project):
+    reply = ev.usage(100, id="reply", reply_key="copied")
+    contents = {
+        "1": [("split", each) for each in (ev.message("word " * 250_000), *ev.healthy(300), reply)],
+        "2": [("split", ev.prompt("Go on")), ("split", {"type": "unheard of"})],
+        "3": [("fork", reply), ("fork", ev.FAILING)],
+        "4": [("alone", ev.FAILING)],
+    }
+    for name, events in contents.items():
+        save(tmp_path / f"{name}.jsonl", [{"session": key, **each} for key, each in events])
+    (tmp_path / "2.txt").write_text("Not a log")
+    done = cogneti("import", tmp_path, "--project", project)
+    assert done.stdout.startswith("Imported 305 events into 3 sessions")
+    assert "2.jsonl, line 2" in done.stderr
+    tokens = {each.key: each.total_tokens for each in project.sessions.all()}
+    assert tokens == {"split": 100, "fork": None, "alone": None}
+    assert project.sessions.get(key="split").events.latest("seq").type == "prompt"
+
+
+@committed
+def test_discover_makes_a_linked_project_and_ends_with_its_digest(tmp_path, home, project):
+    blog = git_repository(tmp_path / "blog")
+    lines = enumerate(samples.claude_code())
+    log = [each | {"cwd": str(blog), "uuid": str(number)} for number, each in lines]
+    summary = {"type": "summary", "summary": "Mend the feed", "leafUuid": log[-1]["uuid"]}
+    save(tmp_path / ".claude/projects/-blog/run.jsonl", [summary, *log])
+    done = cogneti("import", "--discover", env=home)
+    session = Session.objects.get()
+    assert (session.project.name, session.project.repo) == ("blog", str(blog))
+    assert (session.title, bool(session.user)) == ("Mend the feed", True)
+    assert done.stdout.endswith(f"/projects/{session.project_id}/\n")
