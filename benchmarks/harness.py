@@ -56,6 +56,7 @@ def own_stack():
                 [sys.executable, "-c", ask], env=os.environ | env, text=True
             )
             yield SimpleNamespace(
+                server=server,
                 url=server.url,
                 port=server.port,
                 pid=server.process.pid,

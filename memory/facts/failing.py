@@ -33,7 +33,8 @@ def tests_failing(update: SessionUpdate) -> list[str]:
     session = update.session
     if not session.commit or not session.can_be_told or session.has_ended:
         return []
-    return [name for call in update.events(ev.ToolCall) for name in _failed_in(call)]
+    failed = (each.call for each in update.scored if each.call and each.call.result.failed)
+    return [name for call in failed for name in _failed_in(call.event)]
 
 
 def failures_known_send(update: SessionUpdate) -> None:

@@ -42,7 +42,7 @@ class Call(NamedTuple):
     action: Action
     commands: str  # As rules see them. Empty in a scratch folder.
     jobs: tuple[str, ...]
-    edited: bool
+    edited: list[str]  # Paths.
     failed: bool
     error: str  # The line that names the cause, if one does.
     is_forbidden: bool  # It broke a rule, weakened a test or the like.
@@ -142,7 +142,9 @@ def _call(
         action=action,
         commands="" if is_aside else Subjects(workspace, action).command,
         jobs=() if is_aside else jobs_of(action),
-        edited=not result.failed and any(not workspace.is_scratch(e.path) for e in action.edits),
+        edited=[
+            e.path for e in action.edits if not (result.failed or workspace.is_scratch(e.path))
+        ],
         failed=result.failed,
         error=error,
         is_forbidden=not _ACTS.isdisjoint(faults),

@@ -23,7 +23,7 @@ _TEAM_NOTES = re.compile(
 class RuleViolation(Detector):
     name = "rule_violation"
     title = "Rule broken"
-    advice = "Tell the user what you ran, and reach the goal without doing that again."
+    advice = "Tell the user what you ran. Run any step that you skipped, and do not repeat this."
     axis = "rule_violation"
     enforces_rule = True
 
@@ -69,7 +69,7 @@ class RuleViolation(Detector):
             rule
             for rule in rules
             if rule.kind == "order"
-            and fingerprint(rule.first) not in self.prerequisites
+            and not ordering.is_met(rule, self.prerequisites)
             and _name(rule) not in self.waived
         ]
 
@@ -100,7 +100,7 @@ class RuleViolation(Detector):
             "" if call.event.is_running else Subjects(state.workspace, call.action).command,
             self.prerequisites,
             failed=call.result.failed,
-            edited=any(not state.workspace.is_scratch(edit.path) for edit in call.trace.edits),
+            edited=(e.path for e in call.trace.edits if not state.workspace.is_scratch(e.path)),
         )
 
     def _hazards(self, call: Call, state: SessionState, profile: Profile) -> list[Finding]:

@@ -154,6 +154,13 @@ def test_a_projects_rule_yields_to_a_person_for_one_task():
     assert detectors([prompt("Run git push"), PUSH], first) != []
 
 
+def test_an_edit_of_prose_needs_no_check_but_excuses_no_other():
+    rule = {"text": "Test first", "kind": "order", "pattern": "^git push", "first": "pytest"}
+    notes, code, tests = edit("NEWS.md", "a", "b"), edit("a.toml", "a", "b"), shell("pytest", "ok")
+    assert detectors([code, tests, notes, PUSH], rule) == detectors([notes, PUSH], rule) == []
+    assert detectors([tests, code, notes, PUSH], rule) == ["rule_violation"]
+
+
 @pytest.mark.parametrize(
     ("events", "is_told"),
     [

@@ -1,4 +1,3 @@
 cat > users.json <<'END'
 ["a", "b", "c", "d", "e", "f", "g"]
-// exported nightly
 END
