@@ -1,5 +1,6 @@
 """The engine's whole state for one session, and the form in which it is stored."""
 
+import re
 from functools import cache
 from typing import Any, Self, cast
 
@@ -48,5 +49,6 @@ class EngineState(SessionState):
 def _format(*detectors: type[Detector]) -> tuple[bytes, msgspec.msgpack.Decoder[Any]]:
     """A tag that changes with the name or type of any field, and the decoder for those types."""
     shape = tuple[EngineState, tuple[*detectors]]  # type: ignore[valid-type]
-    tag = fingerprint(repr(msgspec.inspect.type_info(shape)))
+    # A function is described with its address, which differs from process to process.
+    tag = fingerprint(re.sub(r" at 0x\w+", "", repr(msgspec.inspect.type_info(shape))))
     return tag.to_bytes(4), msgspec.msgpack.Decoder(shape)

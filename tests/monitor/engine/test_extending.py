@@ -1,7 +1,11 @@
 """The recipe for a detector in docs/extending.md, followed from outside the package."""
 
+import subprocess
+import sys
+
 import pytest
 
+from monitor.engine import EngineState
 from monitor.engine.detectors import DETECTORS
 from monitor.engine.detectors.base import Detector, Finding
 from monitor.engine.text import quote
@@ -52,3 +56,9 @@ def test_a_session_that_began_without_it_catches_up_from_its_events(register, ag
     agent.send(restart("web"), restart("db"))
     register()
     assert len(agent.told(restart("cache"))) == 1
+
+
+def test_a_state_that_another_process_stored_needs_no_catching_up():
+    store = "from monitor.engine import EngineState; print(EngineState(steps=7).dump().hex())"
+    stored = subprocess.check_output([sys.executable, "-c", store], text=True)
+    assert EngineState.load(bytes.fromhex(stored)) == EngineState(steps=7)
