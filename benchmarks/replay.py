@@ -1,5 +1,7 @@
 """`cogneti replay`, start-up and cleaning included, against only unzipping and parsing.
 
+Both are in processor time, summed over all the processes.
+
 uv run python -m benchmarks.replay CORPUS/*.jsonl.gz
 """
 
@@ -33,9 +35,8 @@ def cpu_seconds():
 def main(files):
     actions = {"replay": lambda: replay(files), "parse": lambda: parse(files)}
     used = medians(actions, rounds=3, clock=cpu_seconds)
-    print(f"Processor seconds on all cores: {used['replay']:.3g} / {used['parse']:.3g}")
-    seconds = medians(actions, rounds=5)
-    return report("Replay against parsing, in seconds", seconds["replay"], seconds["parse"], 10)
+    subject = "Replay against parsing, in processor seconds"
+    return report(subject, used["replay"], used["parse"], 10)
 
 
 if __name__ == "__main__":

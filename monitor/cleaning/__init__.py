@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, get_args
 import msgspec
 
 from monitor.cleaning import commands
-from monitor.cleaning.values import CUT, clean_text, clean_value, storable
+from monitor.cleaning.values import CUT, clean_id, clean_text, clean_value, storable
 from monitor.engine.actions import describe
 from monitor.engine.events import Event
 from monitor.engine.profile import Profile
@@ -81,6 +81,10 @@ def _clean_identifier(value: Any) -> Any:
     return storable(str(value)) if type(value) in (str, int) else clean_value(value)
 
 
+def _clean_batch(value: Any) -> Any:
+    return clean_id(value) if isinstance(value, str) else clean_value({"batch": value})["batch"]
+
+
 def _clean_keyword(value: Any) -> Any:
     if not isinstance(value, str):
         return clean_value(value)
@@ -105,8 +109,9 @@ def _clean_time(value: Any) -> str:
 
 
 _FIELDS: dict[str, Callable[[Any], Any]] = {
+    **{name: clean_value for kind in _KINDS.values() for name in kind.__struct_fields__},
     **dict.fromkeys(("session", "id", "parent", "reply_key"), _clean_identifier),
-    "batch": lambda value: clean_value({"batch": value})["batch"],
+    "batch": _clean_batch,
     **dict.fromkeys(("type", "status", "outcome", "by"), _clean_keyword),
     "output": _clean_output,
     "time": _clean_time,

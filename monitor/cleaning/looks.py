@@ -3,6 +3,7 @@
 import re
 from enum import IntEnum
 from functools import lru_cache
+from string import ascii_lowercase, ascii_uppercase
 
 REDACTED = "[redacted]"
 # Every name that `naming` takes for a secret's holds one of these.
@@ -95,7 +96,7 @@ def _is_wordy(value: str) -> bool:
 def is_random(value: str) -> bool:
     """Enough to go on with no name. Hashes, UUIDs and ULIDs have one letter case, so never are."""
     sample = value[:200]
-    rarer_case = min(sum(map(str.isupper, sample)), sum(map(str.islower, sample)))
+    rarer_case = min(_count(sample, ascii_uppercase), _count(sample, ascii_lowercase))
     if rarer_case <= len(sample) / 6:  # Most paths and names leave here, before the slow part.
         return False
     pieces = _PIECE.findall(sample)
@@ -104,6 +105,11 @@ def is_random(value: str) -> bool:
         3, len(sample) / 12
     )
     return is_choppy and not _is_wordy(sample)
+
+
+def _count(text: str, letters: str) -> int:
+    encoded = text.encode()
+    return len(encoded) - len(encoded.translate(None, letters.encode()))
 
 
 def is_secret(name: str, value: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from string import ascii_letters, digits
 
 from monitor.cleaning import commands, named
 from monitor.cleaning.looks import REDACTED, STEM, Naming, is_placeholder, is_random, naming
@@ -20,7 +21,9 @@ _ISSUED = (
     r"|AGE-SECRET-KEY-1\w{20}|tskey-[\w-]{20}"
 )
 _DOTTED = r"eyJ[\w-]{8,}+\.[\w-]{8,}+\.|SG\.[\w-]{16,}+\.|\d{8,10}:AA(?=[\w-]{30})"
-_RUN = re.compile(r"(?<![\w+/-])[\w+/-]{24,}+={0,2}", re.ASCII)
+# With all the characters of a key written as `x`, a run of them is found as fast as a plain word.
+_AS_X = bytes.maketrans(_KEY := f"{ascii_letters}{digits}_+/-".encode(), b"x" * len(_KEY))
+_RUN = re.compile(b"x" * 24 + b"x*+={0,2}")
 _NAMED_RUN = re.compile(r"""([\w-]{1,40}+)\\?["']?[ :=]{1,3}\\?["']?$""")
 # Ids of API objects, digests, content addresses and public keys.
 _PUBLIC_RUN = re.compile(r"[a-z]{2,12}_\w{1,31}$|sha\d+-|Qm\w{44}$|12D3Koo|AAAA|--|__|/|.*//")
@@ -44,15 +47,16 @@ def _matches(pattern: str) -> Finder:
 
 
 def _random_runs(text: str) -> Iterator[Span]:
-    for run in _RUN.finditer(text):
-        if len(run[0]) > 300 or _PUBLIC_RUN.match(run[0]) or not is_random(run[0]):
+    for found in _RUN.finditer(text.encode("ascii", "replace").translate(_AS_X)):
+        start, end = found.span()
+        if end - start > 300 or _PUBLIC_RUN.match(run := text[start:end]) or not is_random(run):
             continue
-        lead = text[max(0, run.start() - 44) : run.start()]
+        lead = text[max(0, start - 44) : start]
         is_part = lead.endswith((".", "h1:", "base64,", "SHA256:", "%", 'W/"'))
-        is_file = re.match(r"\.[a-z.]", text[run.end() : run.end() + 2])
+        is_file = re.match(r"\.[a-z.]", text[end : end + 2])
         name = _NAMED_RUN.search(lead)
         if not (is_part or is_file or (name and naming(name[1]) == Naming.HARMLESS)):
-            yield run.start() + lead.endswith("\\"), run.end()
+            yield start + lead.endswith("\\"), end
 
 
 def _manifest_values(text: str) -> Iterator[Span]:
@@ -124,16 +128,11 @@ def redact(text: str, *, is_id: bool = False) -> str:
 
 
 def _spans(text: str, is_id: bool) -> list[Span]:
-    if len(text) < 8:
-        return []
-    finders = [_BY_NUMBER[number] for number in _hinted(text)]
-    return sorted(
-        span
-        for find in finders
-        if not (is_id and find is _random_runs)
-        for span in find(text)
-        if not text.startswith(REDACTED, span[0])
-    )
+    spans: list[Span] = []
+    for number in _hinted(text) if len(text) >= 8 else ():
+        if not (is_id and _BY_NUMBER[number] is _random_runs):
+            spans += _BY_NUMBER[number](text)
+    return spans and sorted(span for span in spans if not text.startswith(REDACTED, span[0]))
 
 
 def _replaced(text: str, spans: list[Span]) -> str:

@@ -14,7 +14,8 @@ from monitor.lib.errors import CognetiError
 
 CUT = "[... cut"
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
-_SHORT_KEY = 50
+_SHORT = 200
+_LONGEST_ID = 500
 # In a form's field or a setting, one of these holds the value, and another key says what it is.
 _CONTENTS = ("value", "Value", "text")
 _LABELS = ("name", "Name", "key", "element", "label", "selector", "field", "placeholder")
@@ -32,6 +33,8 @@ def storable(text: str) -> str:
 
 
 def clean_text(text: str) -> str:
+    if len(text) < _SHORT:
+        return _clean_short(text)
     if len(text) <= limits.TEXT_LENGTH:
         text = redact(storable(text))
         if len(text) <= limits.TEXT_LENGTH:
@@ -43,24 +46,35 @@ def clean_text(text: str) -> str:
     return redact(f"{head}\n{CUT} {len(middle)} chars {digest} ...]\n{tail}")
 
 
+def clean_id(text: str) -> str:
+    """Like `clean_text`, for a text that is expected to look random."""
+    if len(text) < _SHORT:
+        return _clean_short(text, is_id=True)
+    return redact(storable(text), is_id=True) if len(text) < _LONGEST_ID else clean_text(text)
+
+
+@lru_cache(maxsize=2048)
+def _clean_short(text: str, *, is_id: bool = False) -> str:
+    """Most short texts are keys, names and paths, which come again and again."""
+    return redact(storable(text), is_id=is_id)
+
+
 def clean_value(value: Any) -> Any:
     if isinstance(value, str):
         return clean_text(value)
     return value if isinstance(value, int) else _clean(value, depth=1)[0]
 
 
-_clean_short_key = lru_cache(maxsize=1024)(clean_text)
-
-
 def _clean_field(fields: dict[str, Any], key: str, text: str) -> str:
-    names = [key]
+    kind = naming(key[-80:])
+    if kind >= Naming.SUSPECT and is_secret(key, text):
+        return REDACTED
     if key in _CONTENTS:
         labels = [fields[each][:200] for each in _LABELS if isinstance(fields.get(each), str)]
-        names += [*labels, *(word for label in labels for word in re.findall(r"\w+", label))]
-    if any(is_secret(name, text) for name in names):
-        return REDACTED
-    is_id = len(text) < 500 and naming(key[-80:]) == Naming.HARMLESS
-    return redact(storable(text), is_id=True) if is_id else clean_text(text)
+        words = [word for label in labels for word in re.findall(r"\w+", label)]
+        if any(is_secret(name, text) for name in (*labels, *words)):
+            return REDACTED
+    return clean_id(text) if kind == Naming.HARMLESS else clean_text(text)
 
 
 def _without_secret_arguments(items: list[Any]) -> list[Any]:
@@ -91,7 +105,7 @@ def _clean(value: Any, depth: int) -> tuple[Any, int]:
     length = 2
     if isinstance(value, dict):
         for key, item in value.items():
-            name = (_clean_short_key if len(key) < _SHORT_KEY else clean_text)(key)
+            name = clean_text(key)
             if isinstance(item, str):
                 cleaned[name] = _clean_field(value, key, item)
                 size = len(cleaned[name]) + 2

@@ -3,43 +3,57 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
+from decimal import Decimal
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from monitor.engine.events import Usage
 from monitor.engine.ledger import Tokens
 
+if TYPE_CHECKING:
+    from genai_prices.types import ModelInfo, TieredPrices
+
 # genai-prices lacks these. Their fast mode is withdrawn, but logs still hold it.
 _TIER_FACTORS = {("claude-opus-4-6", "fast"): 6, ("claude-opus-4-7", "fast"): 6}
+_TIER_NAMES = ("speed", "service_tier", "processing")  # Each provider has its own word.
 
 
 def price(model: str, reply: Usage, when: datetime, tokens: Tokens | None = None) -> float | None:
-    """A reply's cost in US dollars, or None for an unknown model. `tokens` replace its counts."""
+    """A reply's cost in US dollars, or None for an unknown model. `tokens` replace its counts.
+
+    The library's own sum checks the whole price list for each reply, at twenty times the cost.
+    """
     if (known := _identify(model)) is None:
         return None
-    import genai_prices
-
-    tokens = tokens or Tokens.of(reply)
-    usage = genai_prices.Usage(
-        input_tokens=tokens.input + tokens.cache_read + tokens.cache_write,
-        cache_read_tokens=tokens.cache_read,
-        cache_write_tokens=tokens.cache_write,
-        cache_write_1h_tokens=min(reply.cache_write_1h_tokens, tokens.cache_write),
-        output_tokens=tokens.output,
-    )
-    name, provider = known
+    listed, has_tiers = known
     tier = reply.tier.strip().lower()
-    result = genai_prices.calc_price(
-        usage,
-        name,
-        provider_id=provider,
-        genai_request_timestamp=when,
-        # Each provider has its own word for a tier.
-        price_context=dict.fromkeys(("speed", "service_tier", "processing"), tier)
-        if tier
-        else None,
+    context = dict.fromkeys(_TIER_NAMES, tier) if tier and has_tiers else None
+    rates = vars(listed.get_prices(when, context))
+
+    fresh, output, read, written = tokens or Tokens.of(reply)
+    prompt, kept = fresh + read + written, min(reply.cache_write_1h_tokens, written)
+    # A kind of token that has no rate of its own has that of the wider kind.
+    input_rate = _rate(rates.get("input_mtok"), prompt)
+    write_rate = _rate(rates.get("cache_write_mtok"), prompt, input_rate)
+    millionths = (
+        fresh * input_rate
+        + read * _rate(rates.get("cache_read_mtok"), prompt, input_rate)
+        + (written - kept) * write_rate
+        + kept * _rate(rates.get("cache_write_1h_mtok"), prompt, write_rate)
+        + output * _rate(rates.get("output_mtok"), prompt)
+        + 1000 * _rate(rates.get("requests_kcount"), prompt)
     )
-    factor = _TIER_FACTORS.get((result.model.id.replace(".", "-"), tier), 1)
-    return float(result.total_price) * factor
+    return millionths / 1e6 * _TIER_FACTORS.get((listed.id.replace(".", "-"), tier), 1)
+
+
+def _rate(listed: "Decimal | TieredPrices | None", prompt: int, default: float = 0) -> float:
+    """Some rates rise, for all of a reply's tokens, once its prompt passes a length."""
+    if listed is None:
+        return default
+    if isinstance(listed, Decimal):
+        return float(listed)
+    passed = [each.price for each in listed.tiers if prompt > each.start]
+    return float(passed[-1] if passed else listed.base)
 
 
 def dollars(amount: float) -> str:
@@ -47,15 +61,17 @@ def dollars(amount: float) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _identify(model: str) -> tuple[str, str | None] | None:
+def _identify(model: str) -> "tuple[ModelInfo, bool] | None":
+    """The model's entry, and whether its tiers apply, which they do not at a reseller."""
     if not model:
         return None
     import genai_prices
 
     for name, provider in _spellings(model):
         with suppress(LookupError):
-            genai_prices.calc_price(genai_prices.Usage(input_tokens=1), name, provider_id=provider)
-            return name, provider
+            usage = genai_prices.Usage(input_tokens=1)
+            found = genai_prices.calc_price(usage, name, provider_id=provider)
+            return found.model, any(found.model is each for each in found.provider.models)
     return None
 
 

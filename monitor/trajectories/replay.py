@@ -8,7 +8,7 @@ from typing import Any
 
 from monitor.cleaning import CleanEvent
 from monitor.costs.prices import price
-from monitor.engine import PROFILES, EngineState, Profile, Reading, step, wording
+from monitor.engine import PROFILES, EngineState, Profile, Reading, advance, wording
 from monitor.engine.events import SessionStart, Usage
 from monitor.engine.ledger import Ledger, Tally, Tokens, tokens_json
 from monitor.engine.profile import DEFAULT_PROFILE
@@ -51,7 +51,7 @@ class Replay:
         elif isinstance(event, SessionStart) and not self.recorded:
             self.profile = PROFILES.get(event.profile, self.profile)
 
-        self.state, reading = step(self.state, event, self.forced or self.profile)
+        reading, _ = advance(self.state, event, self.forced or self.profile)
         self.reading = reading or self.reading
         if reading and (reflection := reading.reflection):
             # With no outbox to ask, every earlier reflection counts as delivered.

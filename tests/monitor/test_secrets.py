@@ -5,7 +5,7 @@ import string
 import pytest
 
 from cogneti_web.redacting import store_redact
-from monitor.cleaning import clean_event, redaction
+from monitor.cleaning import clean_event, redaction, values
 from monitor.cleaning.redaction import redact
 from tests.monitor.operations import store
 from tests.support.server import cogneti
@@ -150,6 +150,11 @@ def write_everywhere(api, secret):
     api.post("/artifacts", {"text": text, "name": text})
 
 
+def let_all_through(patch):
+    patch.setattr(redaction, "_spans", lambda *_: [])
+    patch.setattr(values, "_SHORT", 0)  # So that no text is remembered as clean.
+
+
 def test_no_route_stores_a_secret(api):
     write_everywhere(api, "Vb9Rk4Tz8Wn3Yp6H")
     assert holders("Vb9Rk4Tz8Wn3Yp6H") == []
@@ -158,7 +163,7 @@ def test_no_route_stores_a_secret(api):
 def test_what_older_rules_let_through_is_redacted_again(api, monkeypatch):
     text = "Deploy with DB_PW=Vb9Rk4Tz8Wn3Yp6H"
     with monkeypatch.context() as older:
-        older.setattr(redaction, "_spans", lambda *_: [])
+        let_all_through(older)
         failed = {"type": "tool_call", "tool": "bash", "args": {"command": text}, "ok": False}
         api.send({"type": "prompt", "text": text}, *[failed | {"output": text}] * 4)
         api.post("/sessions/s1/messages", {"text": text})
@@ -175,7 +180,7 @@ def test_what_older_rules_let_through_is_redacted_again(api, monkeypatch):
 @pytest.mark.django_db(transaction=True)
 def test_the_command_says_what_it_redacted(api, monkeypatch):
     with monkeypatch.context() as older:
-        older.setattr(redaction, "_spans", lambda *_: [])
+        let_all_through(older)
         api.send({"type": "message", "text": "DB_PW=Vb9Rk4Tz8Wn3Yp6H"})
     assert cogneti("redact").stdout == "monitor.Event: 1\nRedacted 1 row.\n"
     assert holders("Vb9Rk4Tz8Wn3Yp6H") == []

@@ -80,7 +80,7 @@ class ClaudeCode(Reader):
         self._seen[line] = self.session
         if self._is_copy(record):
             return
-        results = _blocks(record, "tool_result")
+        results = _blocks(record, "tool_result") if kind == "user" else []
         if results and not (self.session in self._events or self.session in self._replied):
             return  # A session that starts from a plan opens with the last line of the one before.
         for result in results:  # A call comes before the move that it made.
@@ -110,10 +110,8 @@ class ClaudeCode(Reader):
             subagent = self._sidechains[line] = record.text("agentId") or first
         self.session = f"{main}:{subagent}" if subagent else main
         self.time = record.time("timestamp")
-        self.describe(
-            agent=record.text("attributionAgent") if subagent else "",
-            parent=main if subagent else "",
-        )
+        if subagent:
+            self.describe(agent=record.text("attributionAgent"), parent=main)
 
     def _locate(self, record: Record) -> None:
         self.move(record.text("cwd"), record.text("gitBranch"))
@@ -142,10 +140,9 @@ class ClaudeCode(Reader):
             self._task_ended(records.task_notified(self._notices.pop(0)))
         calls = _blocks(record, "tool_use")
         for call in calls:
-            self.call_began(
-                call.text("id"), call.text("name"), call.get("input"), message.text("id")
-            )
-            self._scheduled.add(records.scheduled_prompt(call.text("name"), call.get("input")))
+            tool, args = call.text("name"), call.get("input")
+            self.call_began(call.text("id"), tool, args, message.text("id"))
+            self._scheduled.add(records.scheduled_prompt(tool, args))
         self.message(text := message.prose("content"))
         self._usage(record)
         self._replied.add(self.session)

@@ -16,6 +16,7 @@ from monitor.lib.errors import CognetiError
 from monitor.lib.record import Record
 
 _WORKTREE = re.compile(r".*/[^/]*worktrees/[^/]+")
+_COUNTS = [f"{kind}_tokens" for kind in Tokens._fields]
 
 
 class LoggedEvent(CleanEvent):
@@ -31,6 +32,7 @@ class _Progress:
     tasks: dict[str, dict[str, Any]] = field(default_factory=dict)  # Those in the background.
     folders: list[str] = field(default_factory=list)  # The trees that it has worked in.
     place: tuple[str, str] = ("", "")  # Its folder and branch.
+    logged_place: tuple[str, str] = ("", "")  # The same, as the log last gave them.
 
 
 class Reader(ABC):
@@ -98,7 +100,8 @@ class Reader(ABC):
     def add(self, kind: str, event_id: str | None = None, **fields: Any) -> None:
         """An event with the id of an earlier one takes its place."""
         event = {"session": self.session, "type": kind, "id": event_id, "time": self.time}
-        clean = clean_event({**event, **fields, "from_log": self.name})
+        event.update(fields, from_log=self.name)
+        clean = clean_event(event)
         self._events.setdefault(self.session, {})[event_id or object()] = LoggedEvent(*clean)
         if kind in ("prompt", "message", "stop", "interrupt"):
             self._progress[self.session].in_turn = kind in ("prompt", "message")
@@ -113,7 +116,9 @@ class Reader(ABC):
     def move(self, cwd: str, branch: str) -> None:
         """Says where the agent is now. Going into a subfolder is no move."""
         progress = self._progress[self.session]
-        before = progress.place
+        if progress.logged_place == (cwd, branch):
+            return
+        before, progress.logged_place = progress.place, (cwd, branch)
         is_detached = branch == "HEAD" and before[1]  # As in the middle of a rebase.
         folder = _tree_of(cwd, progress.folders) if cwd else before[0]
         progress.place = folder, branch if branch and not is_detached else before[1]
@@ -136,7 +141,7 @@ class Reader(ABC):
     def usage(self, reply: str, tokens: Tokens, model: str, **fields: Any) -> None:
         self.describe(model=model)
         if any(tokens):  # Hosts write zeros where the provider told them nothing.
-            counts = {f"{name}_tokens": count for name, count in tokens._asdict().items()}
+            counts = dict(zip(_COUNTS, tokens, strict=True))
             self.add("usage", f"usage:{reply}", model=model or None, **counts, **fields)
 
     def stop(self, error: str = "", **fields: Any) -> None:

@@ -1,8 +1,12 @@
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
+import genai_prices
 import pytest
 from django.db.models import F
+from genai_prices.data_snapshot import get_snapshot
 
+from monitor.costs import prices
+from monitor.engine.events import Usage
 from monitor.models import Alert, Session, Spend
 from tests.support.events import END, STOP, healthy, prompt, start, usage
 
@@ -129,3 +133,29 @@ def test_a_family_has_one_alert_for_each_level(api):
         ("s1", True),
         ("s1", False),
     ]
+
+
+@pytest.mark.parametrize("tier", ["", "priority", "fast"])
+@pytest.mark.parametrize(("fresh", "hour"), [(1000, 3), (300_000, 18)])
+def test_every_listed_model_costs_what_the_library_says(tier, fresh, hour):
+    when = datetime(2026, 6, 1, hour, tzinfo=UTC)
+    counts = {"output_tokens": 70, "cache_read_tokens": 500, "cache_write_tokens": 300}
+    counts["cache_write_1h_tokens"] = 110
+    reply = Usage(session="s", input_tokens=fresh, tier=tier, **counts)
+    compared = 0
+    for provider in get_snapshot().providers:
+        for model in provider.models:
+            if not model.is_match(model.id) or "[" in model.id:
+                continue
+            listed = genai_prices.calc_price(
+                genai_prices.Usage(input_tokens=fresh + 800, **counts),
+                model.id,
+                provider_id=provider.id,
+                genai_request_timestamp=when,
+                price_context=dict.fromkeys(("speed", "service_tier", "processing"), tier),
+            )
+            if (listed.model.id.replace(".", "-"), tier) not in prices._TIER_FACTORS:
+                cost = prices.price(f"{provider.id}/{model.id}", reply, when)
+                assert cost == pytest.approx(float(listed.total_price)), model.id
+                compared += 1
+    assert compared > 500
