@@ -3,6 +3,11 @@
 uv run python -m benchmarks.detection CORPUS/*.jsonl.gz
 
 Each file is one source, whose runs carry an outcome on `session_end`. The engine never reads it.
+
+The search tries several values of each threshold on the other sources, and keeps those that catch
+the most failed runs, less three for each false alarm, within 3% false alarms. The defaults are not
+its choice: `rewrite_limit` and `barren_limit` are set later, as healthy work can reach its values,
+and `retry_limit` and `claim_checks` earlier, to tell a plain loop or an untested claim.
 """
 
 import sys

@@ -1,4 +1,10 @@
-"""Verdicts on labelled facts: `python -m benchmarks.facts_accuracy TREES [SET]`."""
+"""Verdicts on labelled facts: `python -m benchmarks.facts_accuracy TREES [SET]`.
+
+TREES holds a folder for each source tree. `tuning` is about httpx 0.29 (as `httpx/httpx/`), pacote
+from npm 11.19, cobra 1.6.1, env_logger 0.9.3 and java.logging from JDK 25. `held_out` and
+`overclaims` are about uvicorn 0.58 (as `uvicorn/uvicorn/`), make-fetch-happen from npm 11.19,
+gin 1.8.1, reqwest 0.11.13 and jdk.httpserver from JDK 25. The first two sets both shaped the rules.
+"""
 
 import os
 import sys
