@@ -21,6 +21,7 @@ from monitor.sessions import family
 
 PAGE_SIZE = 20
 CHARTED_MODELS = 6
+ALL_TIME = 36500  # Days.
 _BAR_MILLISECONDS = 0.8 * 24 * 3600 * 1000
 GROUPS = {
     "model": ["model"],
@@ -58,7 +59,7 @@ class CostFilter(SearchForm):
             (1, "Today (UTC)"),
             (7, "Last 7 days"),
             (365, "Last year"),
-            (36500, "All time"),
+            (ALL_TIME, "All time"),
         ],
     )
     by = forms.ChoiceField(
@@ -75,7 +76,8 @@ def costs(request: UserRequest) -> HttpResponse:
     form = CostFilter(request.GET, request.user.visible_projects())
     projects = form.chosen_projects()
     since = timezone.now().date() - timedelta(days=form.cleaned_data.get("days") or 30)
-    spends = Spend.objects.filter(session__project__in=projects, day__gt=since)
+    ever = Spend.objects.filter(session__project__in=projects)
+    spends = ever.filter(day__gt=since)
     by = form.cleaned_data.get("by") or "model"
     named = spends.annotate(**_ANNOTATIONS.get(by, {}))
     page = paginate(_grouped(named, *GROUPS[by]), query_number(request, "page"), PAGE_SIZE)
@@ -86,6 +88,8 @@ def costs(request: UserRequest) -> HttpResponse:
         "page": page,
         "rows": [(row[GROUPS[by][0]] or row.get("session__key"), row) for row in page.items],
         "figure": _by_day(spends),
+        "has_older": not page.items and ever.filter(day__lte=since).exists(),
+        "all_time": ALL_TIME,
     }
     return render(request, "console/costs.html", context)
 

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from monitor.engine import shell, testing
-from monitor.engine.actions import Action
+from monitor.engine.actions import Action, only_reads
 from monitor.engine.call import Call
 from monitor.engine.edits import MAX_PATH_LENGTH, Change
 from monitor.engine.shell import Command
@@ -115,10 +115,17 @@ def checks_run(call: Call) -> list[str]:
     checks = [
         one_line(" ".join([command.program, *command.args]), 80)
         for command in call.action.commands
-        if testing.lints(command) or (command in trials and _is_check(command))
+        if (testing.lints(command) or (command in trials and _is_check(command)))
+        and not _only_asks(command)
     ]
     # A failure does not say which command of a chain it came from.
     return [" && ".join(checks)[:160]] if call.result.failed and len(checks) > 1 else checks
+
+
+def _only_asks(command: Command) -> bool:
+    """Where a tool is, or what it takes, says nothing of the work."""
+    asks = command.args[:1] == ("version",) or not {"--version", "--help"}.isdisjoint(command.args)
+    return asks or only_reads(command)
 
 
 def _is_check(command: Command) -> bool:

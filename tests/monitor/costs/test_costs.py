@@ -36,6 +36,13 @@ def test_replaced_counts_replace_their_cost(api):
     assert Spend.objects.values_list("output", "cost").get() == (1000, pytest.approx(0.015))
 
 
+def test_a_period_with_no_usage_offers_all_time_only_if_that_has_some(api, client, viewer):
+    client.force_login(viewer)
+    assert "Show all time" not in client.get("/costs/").text
+    api.send(usage(100_000, model=MODEL, time="2025-10-01T12:00:00Z"))
+    assert '?days=36500">Show all time' in client.get("/costs/").text
+
+
 def test_an_unknown_models_cost_is_unknown_and_never_zero(api, client, viewer):
     client.force_login(viewer)
     api.send(usage(500, model="home-made"))

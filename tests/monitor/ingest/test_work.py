@@ -93,6 +93,7 @@ def test_each_check_shows_its_last_result_and_whether_code_changed_since(changes
         shell("ruff check", "All checks passed!"),
         edit("cart.py", "a", "b"),
         shell("pytest", "1 passed"),
+        shell("which ruff && ruff version && pytest --help", "/usr/bin/ruff"),
         edit("README.md", "a", "b"),
     )
     assert found["checks"] == [
