@@ -1,5 +1,6 @@
 """A minimal shell agent, scored by the engine as a host's would be."""
 
+import re
 from collections.abc import Callable
 from copy import copy
 from typing import Any, Self
@@ -26,6 +27,7 @@ Thought: one short sentence
 one command
 ```
 When the task is done, say so, with no command."""
+_CODE = re.compile(r"(?m)^[ \t]*[^#\s]")
 _SHELLS = ("bash", "sh", "shell", "")
 
 
@@ -95,7 +97,9 @@ class Agent:
 
 
 def command_in(reply: str) -> str:
-    return next((each.code.strip() for each in code_blocks(reply) if each.language in _SHELLS), "")
+    """A block of comments alone is how some models say that they are done."""
+    blocks = (each.code.strip() for each in code_blocks(reply) if each.language in _SHELLS)
+    return next((code for code in blocks if _CODE.search(code)), "")
 
 
 def _message(role: str, content: str) -> dict[str, str]:

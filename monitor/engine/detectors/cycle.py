@@ -15,10 +15,7 @@ ENOUGH_CALLS = 8
 class Cycle(Detector):
     name = "cycle"
     title = "Cycle of calls"
-    advice = (
-        "Another lap will give the same again. Write down what these results have shown, "
-        "then take a step that is not in this cycle."
-    )
+    advice = "Stop, and take a step that is not in this cycle."
     lasting = True
 
     def on_call(self, call: Call, state: SessionState, profile: Profile) -> Finding | None:

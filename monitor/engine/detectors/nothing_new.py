@@ -29,8 +29,7 @@ class NothingNew(Detector):
     name = "nothing_new"
     title = "Nothing new learned"
     advice = (
-        "Write down what you know and the one question that is still open. Then act on what "
-        "you have, or look somewhere that you have not looked yet."
+        "Stop, and try another way: act on what you have, or look where you have not looked yet."
     )
     lasting = True
 

@@ -14,10 +14,7 @@ _PATIENCE = 3
 class Repeat(Detector):
     name = "repeat"
     title = "Repeated call"
-    advice = (
-        "Calling it again will not change the result. Work out what that result tells you, "
-        "then change the input, fix the cause or use another tool."
-    )
+    advice = "Stop repeating it, and try another way."
     lasting = True
 
     may_repeat: bool = False  # As when a person asks how flaky a test is.

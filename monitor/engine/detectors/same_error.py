@@ -11,8 +11,7 @@ class SameError(Detector):
     name = "same_error"
     title = "Same error"
     advice = (
-        "Another try will not reach the cause. Read the error and check what it "
-        "depends on (path, permission, service, version or syntax) before you try again."
+        "Stop retrying. Check what the error depends on: a path, permission, service or version."
     )
     lasting = True
 
