@@ -16,6 +16,7 @@ from pathlib import Path
 from benchmarks.harness import medians, report, stack
 from cogneti_web.stack import home
 from monitor.hosts.plans import Site
+from monitor.hosts.setups.claude_code import hooks as claude_hooks
 from tests.support.hosts import git_repository
 from tests.support.server import cogneti
 
@@ -59,20 +60,23 @@ def command_hook(script, folder, url, token):
     transcript = folder / f"{host}.jsonl"
     common = {"session_id": host, "cwd": str(folder), "transcript_path": str(transcript)}
 
-    def tool_call(command, log):
+    def tool_call(commands, log):
         n = str(next(numbers))
         call = {"tool_name": "Bash", "tool_input": {"command": f"cat {n}"}, "tool_use_id": n}
         record, hooks = script(n, call)
         with log.open("a") as file:
             print(json.dumps(record), file=file)
         for name, fields in hooks.items():
-            run(["sh", "-c", command], json.dumps(common | fields | {"hook_event_name": name}))
+            payload = json.dumps(common | fields | {"hook_event_name": name})
+            run(["sh", "-c", commands.get(name, "cat >/dev/null")], payload)
 
-    command = Site(host, home.folder(), folder).hooks()["SessionStart"]["command"]
+    site = Site(host, home.folder(), folder)
+    handlers = claude_hooks(site) if script is claude_code else site.hooks()
+    commands = {name: handler["command"] for name, handler in handlers.items()}
     curl = ["curl", "-sf", "--noproxy", "*", "--json", "@-", "--oauth2-bearer", token]
     actions = {
-        "adapter": lambda: tool_call(command, transcript),
-        "nothing": lambda: tool_call("cat >/dev/null", folder / "unread.jsonl"),
+        "adapter": lambda: tool_call(commands, transcript),
+        "nothing": lambda: tool_call({}, folder / "unread.jsonl"),
         "plain": lambda: run([*curl, f"{url}/api/v1/events"], plain_request()),
     }
     return medians(actions, ROUNDS)

@@ -45,7 +45,9 @@ def test_hooks_and_log_agree_on_a_steered_and_forked_run(
     connect(host.name, "--no-mcp")
     settings = host.folder / ".claude/settings.local.json"
     if not has_interrupt_hook:
-        settings.write_text(settings.read_text().replace('"Interrupt"', '"TeammateIdle"'))
+        hooks = json.loads(settings.read_text())["hooks"]
+        hooks["PostToolBatch"] = hooks.pop("Interrupt")  # The same plain command as all the others.
+        settings.write_text(json.dumps({"hooks": hooks}))
     host.allowed = "Bash(cat:*),Bash(sh:*),Bash(echo:*)"
     (host.folder / "check.sh").write_text(
         "until [ -e go ]; do sleep .1; done; echo 1 failed; exit 1"

@@ -14,7 +14,8 @@ from monitor.hosts.connections import Connections, Target
 from monitor.hosts.plans import Site
 from monitor.hosts.runtime import hook, spool, transcript
 from monitor.hosts.runtime.hook import LAST_ERROR
-from monitor.models import Reflection
+from monitor.hosts.setups import claude_code
+from monitor.models import Event, Reflection
 from tests.support.hosts import git
 from tests.support.server import free_port
 
@@ -22,14 +23,15 @@ from tests.support.server import free_port
 class Hooks:
     def __init__(self, name, home, folder):
         self.site = Site(name, home, folder)
+        self.handlers = self.site.hooks()
         self.transcript = folder.with_name("transcript.jsonl")
 
     def report_to(self, url, token, deadline=20):
         targets = {str(self.site.folder): Target(url, token, deadline)}
         Connections(self.site.home).add(self.site.host, targets)
 
-    def feed(self, data):
-        command = self.site.hooks()["SessionStart"]["command"]
+    def feed(self, data, event="SessionStart"):
+        command = self.handlers.get(event, self.handlers["SessionStart"])["command"]
         done = subprocess.run(command, shell=True, input=data, capture_output=True, env={})
         assert (done.returncode, done.stderr) == (0, b"")
         return json.loads(done.stdout or "{}")
@@ -37,7 +39,7 @@ class Hooks:
     def fire(self, event, **fields):
         common = {"session_id": "s1", "cwd": str(self.site.folder), "hook_event_name": event}
         payload = common | {"transcript_path": str(self.transcript)} | fields
-        answer = self.feed(json.dumps(payload).encode())
+        answer = self.feed(json.dumps(payload).encode(), event)
         assert not (self.site.home / LAST_ERROR).exists()
         return answer.get("hookSpecificOutput", {}).get("additionalContext") or answer.get("reason")
 
@@ -63,7 +65,9 @@ def hooks_of(data_home, repository, server, agent):
 
 @pytest.fixture
 def claude(hooks_of):
-    return hooks_of("claude-code")
+    hooks = hooks_of("claude-code")
+    hooks.handlers = claude_code.hooks(hooks.site)
+    return hooks
 
 
 def events(project, *types, field="type"):
@@ -384,13 +388,41 @@ def test_a_hook_imports_nothing_slow(claude):
     assert not imported & {"django", "json", "re", "typing", "socket", "subprocess", "pathlib"}
 
 
-def test_a_first_batch_is_named_without_waiting_for_the_transcript(claude, project):
+@pytest.mark.parametrize("installed", ["today", "by 0.1.0", "with no awk"])
+def test_a_first_batch_is_named_without_waiting_for_the_transcript(claude, project, installed):
+    batch_hook = claude.handlers["PostToolBatch"]
+    if installed == "by 0.1.0":
+        claude.handlers = claude.site.hooks()
+    elif installed == "with no awk":
+        batch_hook["command"] = batch_hook["command"].replace(" awk ", " no-awk ")
     call = {"prompt_id": "p", "tool_name": "Read", "tool_input": {}, "tool_response": "text"}
     for batch in ("ab", "c"):
         for call_id in batch:
             claude.fire("PostToolUse", tool_use_id=call_id, **call)
         claude.fire("PostToolBatch", tool_calls=[{"tool_use_id": each} for each in batch])
     assert events(project, "tool_call", field="batch") == ["a", "a", "c"]
+
+
+@pytest.mark.parametrize("agent_id", [None, "a-1"])
+def test_only_a_batch_with_a_call_that_had_no_hook_starts_python(claude, project, agent_id):
+    started = claude.site.home / "started"
+    handler = claude.handlers["PostToolBatch"]
+    handler["command"] = handler["command"].replace('" | ', f'" | tee -a {started} | ')
+    who = {"prompt_id": "p"} | ({"agent_id": agent_id, "agent_type": "x"} if agent_id else {})
+    ran = {"tool_name": "Read", "tool_input": {}, "tool_response": '"tool_use_id":"z" é %s \\n'}
+    invalid = ran | {"tool_response": "<tool_use_error>é %s \\n</tool_use_error>"}
+
+    claude.fire("PostToolUse", tool_use_id="a", **ran, **who)
+    claude.fire("PostToolBatch", tool_calls=[ran | {"tool_use_id": "a"}], **who)
+    assert not started.exists()
+
+    claude.fire("PostToolUse", tool_use_id="bb", **ran, **who)
+    calls = [ran | {"tool_use_id": "bb"}, invalid | {"tool_use_id": "b"}]
+    claude.fire("PostToolBatch", tool_calls=calls, **who)
+    assert started.exists()
+    stored = Event.objects.filter(type="tool_call").order_by("seq")
+    assert [each.data["batch"] for each in stored] == ["a", "bb", "bb"]
+    assert stored.last().data["output"] == invalid["tool_response"]
 
 
 def test_a_request_that_is_heard_after_its_refusal_opens_no_wait(claude, project):

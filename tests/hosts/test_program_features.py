@@ -157,11 +157,18 @@ def test_a_subagent_has_a_session_of_its_own(host, connect, project):
 def test_claude_code_reports_the_calls_that_never_ran(host, connect, project):
     connect(host.name, "--no-mcp")
     host.allowed = "Read"
+    settings, heard = host.folder / ".claude/settings.local.json", host.home / "heard"
+    settings.write_text(settings.read_text().replace('\\" | ', f'\\" | tee -a {heard} | '))
     edit = {"file_path": str(host.folder / "absent.py"), "old_string": "a", "new_string": "b"}
-    with MockModel([host.shell("touch new.txt"), *[Reply(tool="Edit", args=edit)] * 3]) as model:
+    script = [host.read(settings), host.read("absent.py"), host.shell("touch new.txt")]
+    with MockModel([*script, *[Reply(tool="Edit", args=edit)] * 3]) as model:
         host.run(model)
 
     events = project.sessions.get().events.order_by("seq")
+    calls = [each.data for each in events.filter(type="tool_call")]
     assert [each.data["status"] for each in events.filter(type="approval")] == ["requested"]
-    assert [each.data["ok"] for each in events.filter(type="tool_call")] == [False] * 4
-    assert model.turns[4].contains("[Cogneti]")
+    assert [each["ok"] for each in calls] == [True] + [False] * 5
+    assert len({each["batch"] for each in calls}) == 6
+    assert model.turns[6].contains("[Cogneti]")
+    # The two calls that ran had hooks of their own, so their batches started no Python.
+    assert heard.read_text().count('"PostToolBatch"') == 4

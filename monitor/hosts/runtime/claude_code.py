@@ -5,6 +5,7 @@ import time
 from monitor.hosts.runtime import claude_records, transcript
 from monitor.hosts.runtime.adapter import Adapter
 from monitor.hosts.runtime.disk import digest
+from monitor.hosts.runtime.open_batch import OpenBatch
 from monitor.hosts.runtime.text import OPEN, shortened, text_of
 
 TYPE_CHECKING = False
@@ -248,7 +249,10 @@ class ClaudeCode(Adapter):
         reply = self.notes.open_calls.pop(call_id, [None])[-1]
         if self.notes.batch is None and "prompt_id" not in self.payload:
             return str(reply) if reply else None
-        self.notes.batch = self.notes.batch or reply or call_id
+        batch = OpenBatch(self.notes.kept_in, self.session)
+        if is_first := not self.notes.batch or batch.has_ended:
+            self.notes.batch = reply or call_id
+        batch.add(call_id, is_first=is_first)
         return self.notes.batch
 
     def _end_batch(self) -> None:

@@ -16,11 +16,15 @@ KEPT_SECONDS = 14 * 24 * 3600
 MAX_REMEMBERED = 200
 
 
+def folder_of(home: str, host: str) -> str:
+    return f"{home}/hooks/{host}"
+
+
 class Notes:
     """Entering it makes the session's other hooks wait."""
 
     def __init__(self, home: str, host: str, session: str) -> None:
-        self._path = f"{home}/hooks/{host}/{disk.digest(session)}"
+        self._path = f"{folder_of(home, host)}/{disk.digest(session)}"
         self.place = ""
         self.folder = ""
         self.start: dict[str, str] = {}  # The latest `session_start`.
@@ -53,12 +57,16 @@ class Notes:
         self.ack: list[int] = []
 
     @property
+    def kept_in(self) -> str:
+        return os.path.dirname(self._path)
+
+    @property
     def exist(self) -> bool:
         return os.path.exists(self._path)
 
     def __enter__(self) -> Notes:
         if not self.exist:
-            _prepare(os.path.dirname(self._path))
+            _prepare(self.kept_in)
         self._file = os.open(self._path, os.O_RDWR | os.O_CREAT)
         fcntl.flock(self._file, fcntl.LOCK_EX)
         try:  # noqa: SIM105
