@@ -108,6 +108,7 @@ def is_random(value: str) -> bool:
 
 
 def _count(text: str, letters: str) -> int:
+    """Of ASCII letters. Deleting them from bytes is far faster than asking each character."""
     encoded = text.encode()
     return len(encoded) - len(encoded.translate(None, letters.encode()))
 

@@ -22,8 +22,11 @@ _ISSUED = (
 )
 _DOTTED = r"eyJ[\w-]{8,}+\.[\w-]{8,}+\.|SG\.[\w-]{16,}+\.|\d{8,10}:AA(?=[\w-]{30})"
 # With all the characters of a key written as `x`, a run of them is found as fast as a plain word.
-_AS_X = bytes.maketrans(_KEY := f"{ascii_letters}{digits}_+/-".encode(), b"x" * len(_KEY))
-_RUN = re.compile(b"x" * 24 + b"x*+={0,2}")
+_IN_KEYS = f"{ascii_letters}{digits}_+/-".encode()
+_AS_X = bytes.maketrans(_IN_KEYS, b"x" * len(_IN_KEYS))
+_SHORTEST_RUN = 24
+_RUN = re.compile(b"x" * _SHORTEST_RUN + b"x*+={0,2}")
+_UNBROKEN = re.compile("[A-Za-z0-9]{16}")
 _NAMED_RUN = re.compile(r"""([\w-]{1,40}+)\\?["']?[ :=]{1,3}\\?["']?$""")
 # Ids of API objects, digests, content addresses and public keys.
 _PUBLIC_RUN = re.compile(r"[a-z]{2,12}_\w{1,31}$|sha\d+-|Qm\w{44}$|12D3Koo|AAAA|--|__|/|.*//")
@@ -47,16 +50,20 @@ def _matches(pattern: str) -> Finder:
 
 
 def _random_runs(text: str) -> Iterator[Span]:
-    for found in _RUN.finditer(text.encode("ascii", "replace").translate(_AS_X)):
-        start, end = found.span()
-        if end - start > 300 or _PUBLIC_RUN.match(run := text[start:end]) or not is_random(run):
-            continue
+    """It has no hint: one that counts characters would treble the time that all the others take."""
+    runs = [run.span() for run in _RUN.finditer(text.encode("ascii", "replace").translate(_AS_X))]
+    random = [(start, end) for start, end in runs if _may_be_key(text[start:end])]
+    for start, end in random if random and _UNBROKEN.search(text) else ():
         lead = text[max(0, start - 44) : start]
         is_part = lead.endswith((".", "h1:", "base64,", "SHA256:", "%", 'W/"'))
         is_file = re.match(r"\.[a-z.]", text[end : end + 2])
         name = _NAMED_RUN.search(lead)
         if not (is_part or is_file or (name and naming(name[1]) == Naming.HARMLESS)):
             yield start + lead.endswith("\\"), end
+
+
+def _may_be_key(run: str) -> bool:
+    return len(run) <= 300 and not _PUBLIC_RUN.match(run) and is_random(run)
 
 
 def _manifest_values(text: str) -> Iterator[Span]:
@@ -110,7 +117,6 @@ _FINDERS: dict[str, Finder] = {
         rf"""(?:{STEM})[\w-]*(?:[\\"'`*\] \t]*[:=：>]|\W+(?:\d+\W+)?(?:parameter)?value|\\?["'`],"""
         r"""|["'](?:\)\.| \{|\] [|?])| (?:is|was|to|for|of|[\[|?])|[ \t]+(?:\S*\d|\w{16}|["']))"""
     ): named.values_by_name,
-    "[a-z0-9]{16}": _random_runs,
 }
 _hinted = PatternSet(*(f"(?i){hint}" for hint in _FINDERS))
 _BY_NUMBER = list(_FINDERS.values())
@@ -128,10 +134,11 @@ def redact(text: str, *, is_id: bool = False) -> str:
 
 
 def _spans(text: str, is_id: bool) -> list[Span]:
-    spans: list[Span] = []
-    for number in _hinted(text) if len(text) >= 8 else ():
-        if not (is_id and _BY_NUMBER[number] is _random_runs):
-            spans += _BY_NUMBER[number](text)
+    if len(text) < 8:
+        return []
+    spans = [] if is_id or len(text) < _SHORTEST_RUN else list(_random_runs(text))
+    for number in _hinted(text):
+        spans += _BY_NUMBER[number](text)
     return spans and sorted(span for span in spans if not text.startswith(REDACTED, span[0]))
 
 

@@ -95,7 +95,7 @@ def _score_call(state: EngineState, call: Call, profile: Profile) -> Reading:
     if closing.hands_in(event.tool):
         _read_reply(state, closing.handed_in(event.args))
     detectors = [d for d in state.detectors if not d.lasting] if call.is_aside else state.detectors
-    found = _found((d, d.on_call(call, state, profile)) for d in detectors)
+    found = [(d, finding) for d in detectors if (finding := d.on_call(call, state, profile))]
     state.proof.follow_call(call, state.workspace)
     state.workspace.follow_git(call)
     state.reply, state.question = None, ""

@@ -131,8 +131,9 @@ def _only_removes(change: Change) -> bool:
 
 def _skips_outright(change: Change) -> bool:
     """A skip with a condition, or on a new test, may only say where the test can run."""
-    is_conditional = _gain(_CONDITION, change) > 0
-    return _gain(_SKIP, change) > 0 and not is_conditional and _gain(testing.TEST, change) <= 0
+    if _gain(_SKIP, change) <= 0:
+        return False
+    return _gain(_CONDITION, change) <= 0 and _gain(testing.TEST, change) <= 0
 
 
 def _hollows(change: Change) -> bool:
