@@ -13,7 +13,7 @@ from tests.support.mock_model import MockModel, Reply
 from tests.support.programs import eventually
 from tests.support.server import cogneti, free_port
 
-MCP_TOOL = "lens_curiosity_add"
+MCP_TOOL = "more_tools"
 AGAIN = "[Cogneti] Do one more round. [/Cogneti]"
 
 
