@@ -1,7 +1,9 @@
 import shutil
+from datetime import timedelta
 
 from celery import shared_task
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
 
 from memory.facts.checking.git import is_url
 from memory.facts.history import recall
@@ -11,7 +13,9 @@ from memory.facts.repository.index import outlines_prune
 from memory.facts.transfer.notes import instructions_follow
 from memory.facts.verification import following, verifying
 from monitor.lib.background import enqueue, periodic
-from monitor.models import Project
+from monitor.models import Project, Session
+
+_BUSY_FOR = timedelta(days=1)
 
 
 @shared_task
@@ -30,9 +34,21 @@ def fetch(project_id: int) -> None:
 
 
 @periodic(seconds=3)
+def follow_busy() -> None:
+    """A laptop links dozens of repositories, of which few are worked on at a time."""
+    lately = timezone.now() - _BUSY_FOR
+    sessions = Session.objects.filter(project=OuterRef("pk"), last_event_at__gt=lately)
+    _follow_each(Project.objects.filter(Q(created_at__gt=lately) | Exists(sessions)))
+
+
+@periodic(seconds=60)
 def follow_all() -> None:
+    _follow_each(Project.objects.all())
+
+
+def _follow_each(projects: QuerySet[Project]) -> None:
     unlinked = Q(pk__in=InstructionFile.objects.values("project"))
-    for project_id in Project.objects.filter(~Q(repo="") | unlinked).values_list("pk", flat=True):
+    for project_id in projects.filter(~Q(repo="") | unlinked).values_list("pk", flat=True):
         enqueue(follow, project_id)
 
 
