@@ -8,7 +8,7 @@ from random import Random
 from subprocess import CalledProcessError
 from uuid import uuid4
 
-from cogneti_web.demo import calibration, evidence, facts, lens, protocol, skills, stage
+from cogneti_web.demo import calibration, evidence, facts, history, lens, protocol, skills, stage
 from cogneti_web.demo.scripts import TASKS, Script, explore
 from monitor.lib.errors import CognetiError
 from monitor.models import Origin, Project, Source
@@ -18,7 +18,15 @@ TICK_SECONDS = 1.5
 HEAD_START_TICKS = 14
 IDLE_TICKS = 20
 # Each does nothing if it has been done. Calibration precedes evidence, whose arms are random.
-SEEDS = (facts.seed, lens.seed, skills.seed, calibration.seed, evidence.seed, protocol.seed)
+SEEDS = (
+    facts.seed,
+    lens.seed,
+    skills.seed,
+    calibration.seed,
+    evidence.seed,
+    history.seed,
+    protocol.seed,
+)
 
 logger = logging.getLogger(__name__)
 

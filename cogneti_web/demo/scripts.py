@@ -25,6 +25,11 @@ def edit(path: str, old: str, new: str) -> Event:
     return {"type": "tool_call", "tool": "edit", "args": args, "ok": True, "output": "Edited."}
 
 
+def rejection(command: str, words: str) -> Event:
+    call = {"tool": "bash", "args": {"command": command}}
+    return {"type": "approval", "status": "denied", "text": words, **call}
+
+
 def say(text: str) -> Event:
     return {"type": "message", "text": text}
 
@@ -71,6 +76,7 @@ def steady(chance: Random) -> Script:
 def retries(chance: Random) -> Script:
     yield from explore(chance, 6)
     yield from rut([shell("python manage.py migrate", _NO_DATABASE, ok=False)], heeds=2)
+    yield rejection("docker compose down --volumes", "That drops the data. Check the port first.")
     yield shell("grep -n PORT .env compose.yaml", ".env:3:PORT=5433\ncompose.yaml:9:PORT: 5432")
     yield edit(".env", "PORT=5433", "PORT=5432")
     yield shell("python manage.py migrate", "Applying orders.0042_refund_reason... OK")

@@ -3,10 +3,12 @@
 import os
 import shutil
 import subprocess
+from datetime import timedelta
 from itertools import chain, count
 from pathlib import Path
 
 from django.conf import settings
+from django.utils import timezone
 
 from cogneti_web import gateway
 from cogneti_web.demo.scripts import Event
@@ -51,17 +53,20 @@ def repository_reset(project: Project) -> None:
     _git(project, "init", "--quiet", "--initial-branch=main")
 
 
-def commit(project: Project, message: str, files: dict[str, str]) -> None:
+def commit(project: Project, message: str, files: dict[str, str], days_ago: int = 10) -> None:
+    """By default before any session, so that what it removes was gone for all of them."""
     for name, text in files.items():
         path = Path(project.repo, name)
         path.parent.mkdir(exist_ok=True)
         path.write_text(text)
     _git(project, "add", "--all")
-    _git(project, "commit", "--quiet", "--message", message)
+    _git(project, "commit", "--quiet", "--message", message, days_ago=days_ago)
 
 
-def _git(project: Project, *arguments: str) -> None:
+def _git(project: Project, *arguments: str, days_ago: int = 0) -> None:
     identity = ["-c", "user.name=Simulated", "-c", "user.email=simulated@example.com"]
     # None of the user's own settings, such as hooks and signing.
     clean = {"PATH": os.environ.get("PATH", os.defpath), "GIT_CONFIG_NOSYSTEM": "1"}
-    subprocess.run(["git", *identity, *arguments], cwd=project.repo, env=clean, check=True)
+    when = (timezone.now() - timedelta(days_ago)).isoformat(timespec="seconds")
+    dated = clean | {"GIT_AUTHOR_DATE": when, "GIT_COMMITTER_DATE": when}
+    subprocess.run(["git", *identity, *arguments], cwd=project.repo, env=dated, check=True)

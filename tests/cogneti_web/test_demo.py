@@ -6,10 +6,12 @@ from django.apps import apps
 
 from cogneti_web.demo.runner import seeded, ticks
 from cogneti_web.demo.stage import demo_project
+from cogneti_web.digest import digest_of
 from memory.lens.models import Entry
 from memory.lens.rules.kinds import EntryKind
 from memory.skills.models import Trace
 from monitor.accounts.projects import project_create
+from monitor.evidence.models import Trial
 from monitor.models import Reflection, Session
 from monitor.protocol.models import Tracker
 from tests.memory.skills.examples import require_sandbox
@@ -58,6 +60,14 @@ def test_every_feature_gets_something_to_show_and_a_restart_adds_nothing(project
     assert demo.sessions.filter(held_out=True).exists()
     assert demo.calibrations.get().report().recommended
     assert set(Session.objects.values_list("origin", "project")) == {("demo", demo.pk)}
+
+    kinds = {each.kind for each in digest_of(demo).findings}
+    assert kinds >= {"interventions", "skipped_rule", "recurring_error", "stale_instructions"}
+    assert {each.kind for each in demo.proposals.pending()} >= {"rule", "tip", "lesson"}
+    paged = demo.sessions.get(key="demo-paging-orders")
+    assert paged.outcome_is_from_git
+    assert (paged.lines_added, paged.rejections, paged.pull_requests.count()) == (2, 1, 1)
+    assert not Trial.objects.exists()
 
     before = _row_counts()
     list(seeded(demo_project()))
