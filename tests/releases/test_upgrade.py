@@ -14,12 +14,9 @@ from django.core.management import call_command
 
 from memory.lens.models import Entry
 from monitor.accounts.projects import project_create
-from monitor.evidence.trial_pages import trial_store
-from monitor.ingest.recounting import sessions_recount
 from monitor.operations.backups.archive import Backup
 from monitor.operations.backups.restoring import backup_restore
 from monitor.operations.backups.saving import backup_create
-from tests.monitor.operations import store
 from tests.releases.test_data import known_then
 from tests.support.api import Api
 from tests.support.hosts import git_repository
@@ -72,7 +69,7 @@ def test_all_that_the_first_release_wrote_and_installed_goes_on_working(fresh_ho
         def get(route):
             return browser.get(f"/api/v1{route}", headers=left["headers"]).json()
 
-        check_backups(shop / "backup.zip", before, tmp_path)  # While a worker gets to the recount.
+        check_backup(shop / "backup.zip", before, tmp_path)  # While a worker gets to the recount.
         check_exports(shop)
         assert eventually(lambda: get("/sessions/work/changes")["commits"])[0]["sha"] == "1a2b3c4"
         answers = {route: get(route) for route in left["answers"]}
@@ -87,18 +84,12 @@ def test_all_that_the_first_release_wrote_and_installed_goes_on_working(fresh_ho
     assert "Traceback" not in server.output
 
 
-def check_backups(old, before, folder):
-    """The old one restores. So does one made now, with rows in the tables that are new."""
-    restore(old, folder / "restored")
-    sessions_recount()
-    trial_store(key="a", project=None, model="scripted", runs=1, forks=[])
+def check_backup(old, before, folder):
+    with old.open("rb") as file:
+        backup_restore(backup=Backup(file), folder=folder / "restored")
+    call_command("migrate", verbosity=0)
     backup_create(path=folder / "new.zip", folder=folder / "restored")
     assert lost(before, keys_in(folder / "new.zip")) == {}
-    rows = store.rows()
-    assert all(rows[table] for table in ("monitor_filechange", "monitor_commit", "evidence_trial"))
-    call_command("flush", interactive=False)
-    restore(folder / "new.zip", folder / "again")
-    assert store.rows() == rows
 
 
 def check_exports(shop):
@@ -146,13 +137,6 @@ def agents_call(shop, env, numbers):
         payloads = (json.dumps(call | {field: str(number)}) for number in numbers)
         told[host] = "".join(run(["sh", "-c", command["command"]], shop, env, p) for p in payloads)
     return told
-
-
-def restore(path, folder):
-    folder.mkdir()
-    with path.open("rb") as file:
-        backup_restore(backup=Backup(file), folder=folder)
-    call_command("migrate", verbosity=0)
 
 
 def keys_in(backup):

@@ -18,6 +18,7 @@ from cogneti_web.stack import home
 from cogneti_web.stack.supervisor import sole_instance
 from monitor.accounts.access import first_admin, user_create
 from monitor.accounts.projects import project_create
+from monitor.evidence.trial_pages import trial_store
 from monitor.lib.errors import CognetiError
 from monitor.models import Event, Project, Session, User
 from monitor.operations.backups import layout
@@ -25,7 +26,7 @@ from monitor.operations.backups.archive import MANIFEST, Backup
 from monitor.operations.backups.restoring import backup_restore
 from monitor.operations.backups.saving import backup_create
 from tests.monitor.operations import store
-from tests.support.events import healthy
+from tests.support.events import edit, healthy, shell
 from tests.support.server import cogneti
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -145,11 +146,17 @@ def test_a_backup_taken_while_events_arrive_is_of_one_instant(project, agent, tm
 
 
 def test_an_earlier_releases_backup_replaces_a_first_start_and_migrates(project, agent, tmp_path):
-    agent.send(*healthy(3))
+    commit = shell("git commit -am Round", "[tax 1a2b3c4] Round")
+    opened = shell("gh pr create", "https://example.com/acme/shop/pull/4")
+    agent.send(*healthy(3), edit("tax.py", "a", "b"), commit, opened)
+    agent.post("/lens/entries", {"kind": "override", "text": "Round once."})
+    trial_store(key="a", project=project, model="scripted", runs=1, forks=[])
     (tmp_path / "old/spool/a").mkdir(parents=True)
     for name in ("connections.json", "spool/a/1.json", "up.lock"):
         (tmp_path / "old" / name).write_text("{}")
     before, latest = store.rows(), layout.applied()
+    work = ("monitor_filechange", "monitor_commit", "monitor_pullrequest")
+    assert all(before[table] for table in (*work, "proposals_proposal", "evidence_trial"))
     try:
         call_command("migrate", "axes", "0006", verbosity=0)
         backup_create(path=tmp_path / "old.zip", folder=tmp_path / "old")
