@@ -18,7 +18,10 @@ from monitor.models import Injection, Project, Session, Source, Status
 _TOPIC = "chore"
 _LIFETIME = timedelta(minutes=2)  # A host that can resume its agent comes for it at once.
 _NOTES = 5
-_MANNERS = "Change no files for this, and stop when it is done."
+_MANNERS = (
+    "Reach a tool that is not listed through more_tools. "
+    "Change no files for this, and stop when it is done."
+)
 
 
 def _notes(project: Project, agent: str, every: timedelta) -> str:

@@ -32,7 +32,7 @@ _VARINT, _DELIMITED = 0, 2
 class Attributes(Record):
     """Here a dot is part of a name."""
 
-    def get(self, *paths: str) -> Any:
+    def _first(self, paths: tuple[str, ...]) -> Any:
         values = map(self.fields.get, paths)
         return next((value for value in values if value is not None and value != ""), None)
 

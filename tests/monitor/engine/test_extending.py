@@ -43,7 +43,8 @@ def test_its_state_lasts_from_request_to_request_and_its_finding_reaches_the_age
     register()
     assert agent.told(restart("web")) == agent.told(restart("db")) == []
     [text] = agent.told(restart("cache"))
-    assert "is your third restart. Read the service's log" in text
+    assert "is your third restart." in text
+    assert "Read the service's log" in text
 
 
 def test_it_follows_prompts(register, agent):

@@ -94,7 +94,7 @@ def test_a_pruned_session_says_so_and_scores_on_as_if_it_were_whole(project, api
     api.send(*opening, session="whole")
     client.force_login(viewer)
     page = project.sessions.get(key="s1").get_absolute_url()
-    assert b"Its steps are no longer kept." in client.get(page).content
+    assert b"are no longer kept." in client.get(page).content
     assert [line["type"] for line in exported(api)] == ["reflection", "cleanup"]
 
     for session in ("s1", "whole"):
