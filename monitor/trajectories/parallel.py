@@ -1,5 +1,6 @@
 """Replays many files on all the cores, with the result of reading them one after another."""
 
+import gc
 import os
 import signal
 from collections.abc import Iterable, Iterator, Sequence
@@ -39,6 +40,11 @@ def process_count(sources: Sequence[Source]) -> int:
     return count if count > 1 and is_large else 0
 
 
+def worker_begin() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(100_000)  # Parsed logs are many objects, and hold no cycles.
+
+
 @contextmanager
 def _replayed_apart(
     sources: Sequence[Source], profile: Profile | None
@@ -46,7 +52,7 @@ def _replayed_apart(
     if not (processes := process_count(sources)):
         yield [None] * len(sources)
         return
-    with Pool(processes, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
+    with Pool(processes, worker_begin) as pool:
         yield pool.imap(partial(_replay_file, profile), [source.path for source in sources])
 
 

@@ -6,9 +6,9 @@ file back while an earlier one that shares a session or a model's reply is still
 
 import gc
 import os
-import signal
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from importlib import import_module
 from itertools import islice
 from multiprocessing import Pipe, Process, parent_process
 from multiprocessing.connection import Connection
@@ -23,7 +23,7 @@ from monitor.cleaning import CleanEvent
 from monitor.engine.events import Event, Usage
 from monitor.lib.errors import CognetiError
 from monitor.trajectories.files import Reporter, read_events
-from monitor.trajectories.parallel import process_count
+from monitor.trajectories.parallel import process_count, worker_begin
 from monitor.trajectories.sources import Source
 
 if TYPE_CHECKING:  # On macOS, a worker imports this module before Django is set up.
@@ -95,6 +95,7 @@ def importer(sources: Sequence[Source], totals: "Totals") -> Iterator[Importer]:
     if count:
         connection.close()  # A forked worker must share no connection.
         connection.close_pool()  # type: ignore[attr-defined]
+        import_module("genai_prices.data")  # Once, and not in each.
         gc.freeze()
     workers = [Worker([each.path for each in sources[at::count]]) for at in range(count)]
     try:
@@ -107,9 +108,8 @@ def importer(sources: Sequence[Source], totals: "Totals") -> Iterator[Importer]:
 
 
 def _work(paths: list[Path], pipe: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    worker_begin()
     Thread(target=_end_with_parent, daemon=True).start()
-    gc.set_threshold(100_000)
     django.setup()
     from monitor.trajectories.importing import sorted_import
 
