@@ -2,7 +2,9 @@
 import { isShortcut, toast } from "./frame.js";
 import { refresh, send } from "./live.js";
 
-const cases = () => [...document.querySelectorAll("[data-reflection]:not([hidden])")];
+// An update that was fetched before a decision can bring its card back for a moment.
+const cases = () =>
+  [...document.querySelectorAll("[data-reflection]")].filter((card) => !decided.has(+card.dataset.reflection));
 const caseOf = (element) => element.closest("[data-reflection]");
 const sent = new Set();
 const decided = new Set();

@@ -56,7 +56,7 @@ def test_it_starts_from_nothing_survives_kills_and_leaves_no_process(fresh_home)
         everything = server.descendants()
         server.process.send_signal(signal.SIGINT)
         assert server.process.wait(60) == 0
-        assert all_gone(everything)
+        eventually(lambda: all_gone(everything), 5)  # The keeper's Python may still be exiting.
         assert "Traceback" not in server.output
     finally:
         server.stop()
