@@ -3,10 +3,8 @@
 import re
 from collections.abc import Iterator
 from datetime import timedelta
-from itertools import groupby
-from operator import attrgetter
 
-from django.db.models import F, Q, QuerySet, Value
+from django.db.models import F, QuerySet, Value
 from django.db.models.functions import Concat
 from django.utils import timezone
 
@@ -16,10 +14,19 @@ from monitor.engine.shell import Command
 from monitor.engine.text import framed, quote
 from monitor.ingest import SessionUpdate
 from monitor.ingest.handlers import Handler
-from monitor.models import Activity, FileChange, Overlap, OverlapKind, Session, Source
+from monitor.models import (
+    MOST_OVERLAPS,
+    Activity,
+    FileChange,
+    Overlap,
+    OverlapKind,
+    Session,
+    Source,
+)
 from monitor.sessions import family
 
 _NAMED_FILES = 5
+_LOOKED_AT = 30  # Files, so that a hook takes no longer in a large fleet.
 _MOVED_NOTHING = re.compile(r"Already on |Updated \d+ path|No local changes")
 
 
@@ -31,18 +38,19 @@ def _report_edits(update: SessionUpdate) -> None:
     session = update.session
     first_step = min(each.call.trace.step for each in update.scored if each.call)
     own = dict(session.files.filter(step__gte=first_step).values_list("location", "path"))
-    shared = _others_work(session).filter(Q(location__in=own) | Q(path__in=own.values()))
-    for other, files in _by_session(session, shared):
-        is_here = other.machine == session.machine
-        same = [own[each.location] for each in files if each.location in own and is_here]
-        if not (same and session.cwd):
-            _record(session, other, OverlapKind.ELSEWHERE, files[0].path)
-        elif _record(session, other, OverlapKind.FILE, same[0]):
-            _tell(
-                session,
-                f"Another running session in this checkout has also changed {_listed(same)}. "
-                "Read such a file again before you edit it, and keep changes that are not yours.",
-            )
+    others = _others_work(session)
+    here = others.filter(session__machine=session.machine, location__in=own if session.cwd else [])
+    if files := _record(session, here, OverlapKind.FILE):
+        _tell(
+            session,
+            "Another running session in this checkout has also changed "
+            f"{_listed([own[each.location] for each in files])}. "
+            "Read such a file again before you edit it, and keep changes that are not yours.",
+        )
+    met = Overlap.objects.filter(session=session).values("other")
+    if met.count() < MOST_OVERLAPS:
+        elsewhere = others.filter(path__in=own.values()).exclude(session__in=met)
+        _record(session, elsewhere, OverlapKind.ELSEWHERE)
 
 
 def _moves_of(update: SessionUpdate) -> Iterator[str]:
@@ -81,14 +89,13 @@ def _report_move(update: SessionUpdate) -> None:
     here = _others_work(session).filter(
         session__machine=session.machine, location=Concat(Value(f"{session.cwd}/"), "path")
     )
-    for other, files in _by_session(session, here):
-        if _record(session, other, OverlapKind.CHECKOUT, files[0].path):
-            paths = _listed([each.path for each in files])
-            _tell(
-                session,
-                f"You ran {quote(command, 60)} in a checkout where another running session has "
-                f"changed {paths}. Tell the user if that has moved or dropped its work.",
-            )
+    if files := _record(session, here, OverlapKind.CHECKOUT):
+        _tell(
+            session,
+            f"You ran {quote(command, 60)} in a checkout where another running session has changed "
+            f"{_listed([each.path for each in files])}. "
+            "Tell the user if that has moved or dropped its work.",
+        )
 
 
 def _others_work(session: Session) -> QuerySet[FileChange]:
@@ -104,23 +111,22 @@ def _others_work(session: Session) -> QuerySet[FileChange]:
     )
 
 
-def _by_session(
-    session: Session, files: QuerySet[FileChange]
-) -> Iterator[tuple[Session, list[FileChange]]]:
-    """Without its own family, which shares the checkout on purpose."""
-    ordered = files.select_related("session").defer("session__engine_state")
-    for other, theirs in groupby(ordered.order_by("session", "-step"), attrgetter("session")):
-        if family.name(family.head(other)) != family.name(family.head(session)):
-            yield other, list(theirs)
+def _record(session: Session, files: QuerySet[FileChange], kind: OverlapKind) -> list[FileChange]:
+    """Returns the files that are news. Its own family shares the checkout on purpose."""
+    known = Overlap.objects.filter(session=session, kind=kind).values("other")
+    unknown = files.exclude(session__in=known).select_related("session")
+    latest = list(unknown.defer("session__engine_state").order_by("-changed_at")[:_LOOKED_AT])
+    own = family.name(family.head(session))
+    paths = {each.session: each.path for each in reversed(latest)}
+    strangers = [other for other in paths if family.name(family.head(other)) != own]
+    Overlap.objects.bulk_create(
+        Overlap(session=session, other=other, kind=kind, path=paths[other]) for other in strangers
+    )
+    return [each for each in latest if each.session in strangers]
 
 
-def _record(session: Session, other: Session, kind: OverlapKind, path: str) -> bool:
-    """Returns whether it is news."""
-    pair = {"session": session, "other": other, "kind": kind}
-    return Overlap.objects.get_or_create(**pair, defaults={"path": path})[1]
-
-
-def _listed(paths: list[str]) -> str:
+def _listed(named: list[str]) -> str:
+    paths = list(dict.fromkeys(named))
     more = f" and {len(paths) - _NAMED_FILES} more" if len(paths) > _NAMED_FILES else ""
     return ", ".join(map(quote, paths[:_NAMED_FILES])) + more
 

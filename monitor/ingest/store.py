@@ -9,7 +9,7 @@ from msgspec import Struct
 from monitor import outbox
 from monitor.engine import Profile, Reading
 from monitor.lib import rows
-from monitor.models import Origin, Project, Session
+from monitor.models import MOST_OVERLAPS, Origin, Project, Session
 
 SESSIONS = rows.Table(Session)
 
@@ -81,17 +81,26 @@ _ADD_FILES = f"""
         step = excluded.step, changed_at = excluded.changed_at
     RETURNING path, location, changed_at
 """
-# Of a session's row. It must hold whenever `peers` would find an overlap for these files.
-_MAY_OVERLAP = """EXISTS (
+# Of a session's row. It must hold whenever `peers` would find a new overlap for these files.
+_MAY_OVERLAP = f"""EXISTS (
     SELECT FROM own, LATERAL (
-        SELECT session_id, step FROM monitor_filechange
-        WHERE (path = own.path OR location = own.location)
-            AND changed_at > own.changed_at - interval '1 day'
+        SELECT session_id, step, location FROM monitor_filechange
+        WHERE changed_at > own.changed_at - interval '1 day' AND (
+            (location = own.location AND monitor_session.cwd <> '')
+            OR (path = own.path AND (
+                SELECT count(*) FROM monitor_overlap WHERE session_id = monitor_session.id
+            ) < {MOST_OVERLAPS})
+        )
         OFFSET 0
     ) theirs
     JOIN monitor_session peer ON peer.id = theirs.session_id
     WHERE peer.project_id = monitor_session.project_id AND peer.id <> monitor_session.id
         AND peer.activity <> 'ended' AND theirs.step > peer.commit_step
+        AND NOT EXISTS (
+            SELECT FROM monitor_overlap WHERE session_id = monitor_session.id AND other_id = peer.id
+                AND (kind = 'file' OR theirs.location <> own.location
+                    OR peer.machine <> monitor_session.machine OR monitor_session.cwd = '')
+        )
 )"""
 
 

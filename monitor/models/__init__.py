@@ -7,4 +7,12 @@ from monitor.models.outcomes import Outcome, Verdicts
 from monitor.models.oversight import Mode
 from monitor.models.projects import OnTimeout, Project
 from monitor.models.sessions import Activity, Event, Origin, PrunedEvent, Session
-from monitor.models.work import Commit, Fate, FileChange, Overlap, OverlapKind, PullRequest
+from monitor.models.work import (
+    MOST_OVERLAPS,
+    Commit,
+    Fate,
+    FileChange,
+    Overlap,
+    OverlapKind,
+    PullRequest,
+)

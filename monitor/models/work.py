@@ -5,6 +5,8 @@ from django.utils import timezone
 
 from monitor.models.sessions import Session
 
+MOST_OVERLAPS = 10  # Beyond these, only those in a session's own checkout are noted.
+
 
 class FileChange(models.Model):
     """All of one session's edits to one file."""

@@ -1,6 +1,8 @@
 """Two agents, one file."""
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from monitor.models import Overlap
 from tests.support.events import END, edit, shell, start
@@ -66,3 +68,17 @@ def test_git_commands_that_move_the_others_work(second, command, notices):
 def test_git_says_when_nothing_moved(second):
     restored = shell("git checkout tax.py", "Updated 1 path from the index")
     assert second(restored, shell("git switch main", "Already on 'main'")) == []
+
+
+def test_a_file_that_a_whole_fleet_edits_costs_an_edit_no_more_for_that(agent):
+    def statements(session, event):
+        with CaptureQueriesContext(connection) as queries:
+            agent.send(event, session=session)
+        return len(queries)
+
+    first_edits = []
+    for number in range(15):
+        agent.send(start(cwd=f"/src/{number}"), session=str(number))
+        first_edits.append(statements(str(number), CART))
+    assert first_edits[-1] == first_edits[1]
+    assert statements("14", edit("cart.py", "c", "d")) == first_edits[0]
