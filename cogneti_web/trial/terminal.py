@@ -1,5 +1,6 @@
 """A trial's progress and report, for a terminal."""
 
+import os
 import signal
 import sys
 
@@ -33,12 +34,15 @@ def run_showing_progress(trial: Trial, journal: Journal) -> CognetiError | None:
 
 
 def conclude(journal: Journal, fault: CognetiError | None) -> None:
-    """Reaching a limit is no failure."""
+    """After a fault, ends the process. Reaching a limit is no failure."""
+    if not fault:
+        return
+    is_limit = isinstance(fault, LimitError)
     advice = " Run the same command to resume." if journal.runs else ""
-    if isinstance(fault, LimitError):
-        _tell(f"Ended early: {fault}.{advice}")
-    elif fault:
-        raise CognetiError(f"{fault}.{advice}")
+    _tell(f"{'Ended early' if is_limit else 'cogneti'}: {fault}.{advice}")
+    sys.stdout.flush()
+    # Runs are still under way, and one that is inside RE2 would abort Python's own shutdown.
+    os._exit(0 if is_limit else 1)
 
 
 def described(report: TrialReport) -> str:
@@ -53,4 +57,4 @@ def described(report: TrialReport) -> str:
 
 
 def _tell(line: str) -> None:
-    print(one_line(line, 500), file=sys.stderr)
+    print(one_line(line, 1000), file=sys.stderr)
