@@ -13,6 +13,7 @@ from monitor.accounts.access import token_create, token_find, token_revoke
 from monitor.hosts.connections import Connections, Target
 from monitor.hosts.plans import Site
 from monitor.hosts.runtime import hook, spool, transcript
+from monitor.hosts.runtime.claude_records import INTERRUPTED
 from monitor.hosts.runtime.hook import LAST_ERROR
 from monitor.hosts.setups import claude_code
 from monitor.models import Event, Reflection
@@ -267,6 +268,24 @@ def test_an_interrupt_counts_once_when_the_next_prompt_overtakes_its_hook(claude
     claude.fire("UserPromptSubmit", prompt="Go left")
     claude.fire("Interrupt", source="user", reason="stop")
     assert events(project, "prompt", "interrupt") == ["prompt", "interrupt", "prompt"]
+
+
+def test_what_a_killed_hook_had_sent_is_not_counted_again(claude, project):
+    claude.fire("UserPromptSubmit", prompt="Go")
+    claude.log(reply(1, "On it"), {"type": "user", "message": {"content": INTERRUPTED}})
+    [notes] = claude.site.home.glob("hooks/claude-code/*")
+    before = notes.read_bytes()
+    claude.fire("PostCompact")
+    notes.write_bytes(before)
+    claude.fire("UserPromptSubmit", prompt="Go left")
+    assert events(project, "message", "usage", "interrupt") == ["message", "usage", "interrupt"]
+
+
+def test_an_unfinished_calls_secret_goes_with_its_session(claude):
+    claude.fire("PermissionRequest", tool_name="Bash", tool_input={"command": "PW=Vb9Rk4Tz8W make"})
+    [notes] = claude.site.home.glob("hooks/claude-code/*")
+    claude.fire("SessionEnd")
+    assert "Vb9Rk4Tz8W" not in notes.read_text()
 
 
 def test_an_api_error_counts_only_if_it_ended_the_turn(claude, project):

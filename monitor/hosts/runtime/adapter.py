@@ -101,11 +101,11 @@ class Adapter:
         self.emit("stop", **fields)
 
     def on_interrupt(self) -> None:
-        self.notes.said, self.notes.asked = "", {}
-        self.emit("interrupt")
+        self.interrupt()
 
-    def on_end(self) -> None:
-        self.emit("session_end")
+    def on_end(self, **fields: Any) -> None:
+        self.notes.forget_arguments()
+        self.emit("session_end", **fields)
 
     # Events
 
@@ -131,6 +131,10 @@ class Adapter:
         self.describe()
         self.notes.said, self.notes.compacted = "", False
         self.emit("prompt", text=text, by="cogneti" if text.startswith(OPEN) else by)
+
+    def interrupt(self, event_id: str = "") -> None:
+        self.notes.said, self.notes.asked = "", {}
+        self.emit("interrupt", event_id)
 
     def call(self, call_id: str, tool: str, args: Any, **result: Any) -> None:
         self.notes.calls.append(call_id)

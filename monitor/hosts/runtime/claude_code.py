@@ -146,8 +146,8 @@ class ClaudeCode(Adapter):
         if not self.notes.open_calls and self.notes.in_turn is not False:
             self.emit("stop", error=self.payload.get("error") or "unknown")
 
-    def on_end(self) -> None:
-        self.emit("session_end", reported_cost=self._cost)
+    def on_end(self, **fields: Any) -> None:
+        super().on_end(reported_cost=self._cost)
 
     def transcript_path(self) -> str:
         if not self.is_subagent or "agent_transcript_path" in self.payload:
@@ -215,7 +215,8 @@ class ClaudeCode(Adapter):
                     self._report_error(call_id, tool, args, text_of(result["content"]), record)
         elif (text := text_of(content).strip()).startswith(claude_records.INTERRUPTED):
             if self.notes.in_turn and not (self.notes.interrupted or self.notes.in_copy):
-                self._interrupt()
+                # The host may kill a hook before it saves its notes. The next reads this again.
+                self._interrupt(f"interrupt:{digest(record, self.notes.prompted)}")
                 self.notes.interrupt_read = True
             self.notes.interrupted = False
         elif record.get("isMeta"):
@@ -272,10 +273,10 @@ class ClaudeCode(Adapter):
             output = transcript.tail(self.notes.outputs.pop(task, None) or "")
             self.task_ended(task, **result | {"output": output or result["output"]})
 
-    def _interrupt(self) -> None:
+    def _interrupt(self, event_id: str = "") -> None:
         self._end_batch()
         if self._is_persons_doing():
-            super().on_interrupt()
+            self.interrupt(event_id)
         else:
             super().on_stop()
 

@@ -64,6 +64,10 @@ class Notes:
     def exist(self) -> bool:
         return os.path.exists(self._path)
 
+    def forget_arguments(self) -> None:
+        """Those of unfinished calls are not redacted, so they must not outlive the session."""
+        self.open_calls, self.rollout, self.asked, self.tasks = {}, {}, {}, {}
+
     def __enter__(self) -> Notes:
         if not self.exist:
             _prepare(self.kept_in)
