@@ -38,6 +38,10 @@ _PROGRAM = re.compile(rf"\b(?:{'|'.join(f'({each})' for each in _OPTIONS)}) ")
 _TAKEN = [re.compile(rf"(?<= ){option}{_ARGUMENT}") for option in _OPTIONS.values()]
 _REST = re.compile(r"""(?:\\\r?\n|"[^"\n]{0,400}+"|'[^'\n]{0,400}+'|[^\n|;&]){0,1000}+""")
 _FLAG = re.compile(rf"(?<![\w-])(--[\w-]{{2,40}}+) {_ARGUMENT}")
+_SETTING = re.compile(
+    r"\b(?:config(?:ure)?(?: --[a-z]{1,9})?(?: set)?|setenv|setx|set -[gUx]{1,3})"
+    rf" (\S{{2,120}}+) {_ARGUMENT}"
+)
 _READER = r"password-stdin|with-token|sudo -S|passwd|secret (?:set|put|create)|secrets create"
 _PIPED = re.compile(
     rf"""\b(?:echo(?: -n)?|printf(?: ["']?%s(?:\\n)?["']?)?) {_ARGUMENT} ?\|[^\n|;]{{0,200}}?"""
@@ -45,6 +49,7 @@ _PIPED = re.compile(
 )
 TAKING_HINT = rf"(?:{'|'.join(_OPTIONS)}) (?:.* |.*\\\r?\n)*(?:-|auth |login |add_user|change_p)"
 FLAG_HINT = rf"--[\w-]*(?:{STEM})[\w-]* "
+SETTING_HINT = rf"(?:config|set)\w* (?:[\w-]+ ){{0,2}}\S*(?:{STEM})\S* "
 PIPE_HINT = _READER
 
 _PRINTS = re.compile(
@@ -83,6 +88,14 @@ def flags(text: str) -> Iterator[Span]:
         is_help = re.fullmatch(rf"[A-Z_]+|\[.*|{plain}", value)
         if not (is_help or flag[1].startswith("--no-")) and is_secret(flag[1], value):
             yield from _literal(flag)
+
+
+def settings(text: str) -> Iterator[Span]:
+    for setting in _SETTING.finditer(text):
+        name, value = setting[1], setting[setting.lastindex or 0]
+        # In a sentence, both would be plain words.
+        if not (name.isalpha() and value.isalpha()) and is_secret(name, value):
+            yield from _literal(setting)
 
 
 def piped(text: str) -> Iterator[Span]:

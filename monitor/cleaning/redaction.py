@@ -5,7 +5,15 @@ from collections.abc import Callable, Iterator
 from string import ascii_letters, digits
 
 from monitor.cleaning import commands, named
-from monitor.cleaning.looks import REDACTED, STEM, Naming, is_placeholder, is_random, naming
+from monitor.cleaning.looks import (
+    REDACTED,
+    STEM,
+    Naming,
+    is_generated,
+    is_placeholder,
+    is_random,
+    naming,
+)
 from monitor.cleaning.named import MARGIN, Span
 from monitor.engine.pattern_set import PatternSet
 
@@ -30,6 +38,9 @@ _UNBROKEN = re.compile("[A-Za-z0-9]{16}")
 _NAMED_RUN = re.compile(r"""([\w-]{1,40}+)\\?["']?[ :=]{1,3}\\?["']?$""")
 # Ids of API objects, digests, content addresses and public keys.
 _PUBLIC_RUN = re.compile(r"[a-z]{2,12}_\w{1,31}$|sha\d+-|Qm\w{44}$|12D3Koo|AAAA|--|__|/|.*//")
+_URL_CREDENTIALS = re.compile(
+    r"""://(?:[^\s/:@"']{0,200}+:(?!\d{1,5}/|\$\{)([^\s"']{1,200})|([\w-]{12,200}+))@[\w\[$]"""
+)
 _MANIFEST_DATA = re.compile(
     rf"""(?m)^{MARGIN}"?(?:data|stringData)"?: ?\{{?\r?\n"""
     rf"""((?:(?:{MARGIN}(?<=[\t→:|-]))?+ ++(?!"?(?:kind|metadata|type)\b)[^\n]*+\n?)++)"""
@@ -66,6 +77,14 @@ def _may_be_key(run: str) -> bool:
     return len(run) <= 300 and not _PUBLIC_RUN.match(run) and is_random(run)
 
 
+def _url_credentials(text: str) -> Iterator[Span]:
+    """A password, or a key that stands in the user's place."""
+    for found in _URL_CREDENTIALS.finditer(text):
+        value = found[found.lastindex or 0]
+        if (found[1] or len(value) >= 32 or is_generated(value)) and not is_placeholder(value):
+            yield found.span(found.lastindex or 0)
+
+
 def _manifest_values(text: str) -> Iterator[Span]:
     for data in _MANIFEST_DATA.finditer(text):
         for value in _MANIFEST_VALUE.finditer(text, *data.span(1)):
@@ -86,8 +105,10 @@ _FINDERS: dict[str, Finder] = {
     r"hooks\.slack\.com|/webhooks/": _matches(
         r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})"
     ),
-    r"://\S*@": _matches(
-        r"""://(?:[^\s/:@"']{0,200}+:(?!\d{1,5}/|\$\{)([^\s"']{1,200})|([\w-]{32,200}+))@[\w\[$]"""
+    r"://\S*@": _url_credentials,
+    "mnemonic|(?:seed|recovery).?phrase": _matches(
+        r"""(?i:mnemonic|phrase)\w{0,20}+\\?["']? ?[:=] ?\\?["'`]?"""
+        r"((?:[a-z]{3,8}+ ){11,23}[a-z]{3,8})\b"
     ),
     "bearer |authorization|cookie:": _matches(
         r"""(?i)(?:authorization\\?["']?[ \t]{0,9}[:=][ \t]{0,9}\\?["']?"""
@@ -112,6 +133,7 @@ _FINDERS: dict[str, Finder] = {
     r'kind"?: "?secret': _manifest_values,
     commands.TAKING_HINT: commands.arguments,
     commands.FLAG_HINT: commands.flags,
+    commands.SETTING_HINT: commands.settings,
     commands.PIPE_HINT: commands.piped,
     (
         rf"""(?:{STEM})[\w-]*(?:[\\"'`*\] \t]*[:=：>]|\W+(?:\d+\W+)?(?:parameter)?value|\\?["'`],"""

@@ -44,6 +44,9 @@ OUTPUTS = [
     "curl -X POST https://shop.example/x \\\n  -u admin:§",
     "redis-cli -a § ping",
     "sshpass -p § ssh db",
+    "npm config set //registry.example/:_authToken §",
+    "git config --global github.token §",
+    "git clone https://§@git.example/shop",
     "echo § | docker login -u me --password-stdin",
     "gh secret set DEPLOY --body §",
     "aws configure set aws_secret_access_key §",
@@ -103,6 +106,13 @@ def test_a_secret_is_known_by_its_place_however_it_looks(fields):
         assert clean_event(once).data == once
 
 
+@pytest.mark.parametrize("place", ["MNEMONIC={}", 'seedPhrase: "{}",', "Recovery phrase: {}"])
+def test_a_wallets_words_are_a_secret(place):
+    assert redact(place.format(" ".join(["river", "table", "oak"] * 4))) == place.format(
+        "[redacted]"
+    )
+
+
 def test_a_long_random_word_needs_no_name():
     for secret in secrets(string.ascii_letters + string.digits, 40):
         assert redact(f"Try {secret} then") == "Try [redacted] then"
@@ -111,6 +121,7 @@ def test_a_long_random_word_needs_no_name():
 @pytest.mark.parametrize(
     "text",
     [
+        "ssh://deployment-robot@git.example, then config set token rotation",
         "1Password: agent returned an error",
         "id 3f2b8c1e-9a47-4d1b-8c55-0e6f7a2d9b13, 01HZX3K9V7Q2M8N4P6R5T0W1YB",
         "--- PASS: TestGetGitDirInPath_NotARepo (0.00s)",
