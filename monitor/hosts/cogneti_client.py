@@ -18,6 +18,7 @@ from __future__ import annotations
 import asyncio
 import functools
 import getpass
+import hashlib
 import http.client
 import inspect
 import json
@@ -239,8 +240,11 @@ class _Link:
 
     paused_until = 0.0  # After a timeout, the next calls are spared the wait.
 
-    def __init__(self, home: Path, url: str, token: str, deadline: float) -> None:
+    def __init__(
+        self, home: Path, url: str, token: str, deadline: float, redactor: list[str] | None = None
+    ) -> None:
         self._url, self._token, self._seconds = url.rstrip("/"), token.strip(), deadline
+        self._redactor = redactor
         name = json.dumps([self._token]).encode()
         self._spool = home / "spool" / f"{zlib.crc32(name):08x}{zlib.adler32(name):08x}"
 
@@ -255,7 +259,7 @@ class _Link:
             hosts = json.loads((home / "connections.json").read_bytes())
             target = hosts["python"][pointer["folder"]]
             url = target["url"] or (home / "url").read_text()
-            return cls(home, url, target["token"], target["deadline"])
+            return cls(home, url, target["token"], target["deadline"], pointer.get("redactor"))
         return None
 
     def send(self, body: Json) -> list[Json] | None:
@@ -297,14 +301,14 @@ class _Link:
             return list(reply.get("inject", ()))
 
     def _catch_up(self, until: float) -> bool:
-        waiting = sorted(self._spool.glob("*.json"))
+        waiting = self._batches()
         while waiting and time.monotonic() < until:
             events: list[Json] = []
             taken = []
             while waiting and len(events) < BATCH_EVENTS:
                 taken.append(waiting.pop(0))
                 with suppress(OSError, ValueError):
-                    events += json.loads(taken[-1].read_bytes())
+                    events += self._read(taken[-1])
             self._post("hooks/spool", {"events": events})
             for path in taken:
                 path.unlink(missing_ok=True)
@@ -328,15 +332,37 @@ class _Link:
         self._spool.mkdir(mode=0o700, parents=True, exist_ok=True)
         draft = self._spool / f"{time.time_ns()}-{uuid.uuid4().hex}"
         try:
-            draft.write_text(json.dumps(events))
-            draft.rename(draft.with_suffix(".json"))
+            suffix, data = self._without_secrets(draft.name, json.dumps(events).encode())
+            draft.write_bytes(data)
+            draft.rename(draft.with_suffix(suffix))
         except OSError:
             self._lose(events)
             draft.unlink()
         size = 0
-        for count, path in enumerate(sorted(self._spool.glob("*.json"), reverse=True)):
+        for count, path in enumerate(reversed(self._batches())):
             size += path.stat().st_size
             if count >= SPOOL_FILES or size > SPOOL_BYTES:
                 with suppress(ValueError):
-                    self._lose(json.loads(path.read_bytes()))
+                    self._lose(self._read(path))
                 path.unlink()
+
+    def _without_secrets(self, name: str, data: bytes) -> tuple[str, bytes]:
+        """Redacted if Cogneti is on this machine, and otherwise unreadable without the token."""
+        if self._redactor:
+            with suppress(OSError, subprocess.SubprocessError):
+                return ".json", subprocess.check_output(self._redactor, input=data, timeout=5)
+        return ".sealed", self._ciphered(name, data)
+
+    def _ciphered(self, name: str, data: bytes) -> bytes:
+        """There and back. The standard library has no cipher, so SHAKE-256 gives the key stream."""
+        stream = hashlib.shake_256(f"{self._token} {name}".encode()).digest(len(data))
+        mixed = int.from_bytes(data, "big") ^ int.from_bytes(stream, "big")
+        return mixed.to_bytes(len(data), "big")
+
+    def _batches(self) -> list[Path]:
+        """Oldest first."""
+        return sorted([*self._spool.glob("*.json"), *self._spool.glob("*.sealed")])
+
+    def _read(self, path: Path) -> list[Json]:
+        data = path.read_bytes()
+        return list(json.loads(data if path.suffix == ".json" else self._ciphered(path.stem, data)))

@@ -159,6 +159,27 @@ def test_events_of_an_outage_arrive_from_the_next_run(
     assert project.sessions.get(key="s1").steps == 3
 
 
+@pytest.mark.parametrize("goes_by", ["connect", "environment"])
+def test_the_spool_shows_no_secret(
+    run, connect, python, project, server, agent, nowhere, data_home, goes_by
+):
+    run("connect", "python", *nowhere, "--token", agent.token)
+    by_environment = {"COGNETI_TOKEN": agent.token, "HOME": str(data_home)}
+    down, up = [
+        by_environment | {"COGNETI_URL": url} if goes_by == "environment" else {}
+        for url in (nowhere[1], server.url)
+    ]
+    python(LOOP.replace('"prod"', '"DB_PW=Vb9Rk4Tz8Wn3Yp6H"'), **down)
+    batches = [path.read_bytes() for path in data_home.glob("**/spool/*/*")]
+    assert len(batches) == 5
+    assert not any(b"Vb9Rk4Tz8Wn3Yp6H" in each for each in batches)
+
+    connect("python")
+    python("import cogneti_client\nwith cogneti_client.Session('s2'): pass", **up)
+    last_call = project.sessions.get(key="s1").events.get(step=3, type="tool_call")
+    assert last_call.data["args"] == {"target": "DB_PW=[redacted]"}
+
+
 def test_what_a_full_spool_gives_up_is_counted(run, connect, python, project, agent, nowhere):
     run("connect", "python", *nowhere, "--token", agent.token)
     python("    import cogneti_client; cogneti_client.SPOOL_FILES = 2" + LOOP)

@@ -2,6 +2,7 @@ import json
 from importlib.resources import files
 
 from monitor.hosts.plans import Plan, Setup, Site
+from monitor.hosts.runtime.spool import REDACTOR
 from monitor.lib.errors import CognetiError
 
 
@@ -14,6 +15,6 @@ class Python(Setup):
             raise CognetiError("the Python client is a file in one folder; leave out --user")
         client = str(site.folder / "cogneti_client.py")
         source = files("monitor.hosts").joinpath("cogneti_client.py").read_text("utf-8")
-        pointer = json.dumps({"home": str(site.home), "folder": str(site.folder)})
-        written = {client: source, str(site.folder / ".cogneti.json"): pointer}
+        pointer = {"home": str(site.home), "folder": str(site.folder), "redactor": REDACTOR}
+        written = {client: source, str(site.folder / ".cogneti.json"): json.dumps(pointer)}
         return Plan(files=written, for_git=[client])
