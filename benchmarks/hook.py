@@ -63,7 +63,11 @@ def switch_on_protocol_and_lens(stack):
 
 def fill(stack, events):
     def send(number):
-        Client(stack.port, stack.token).post(batch(calls(f"old-{number}"), SESSION_EVENTS))
+        key = f"old-{number}"
+        whole = chain(
+            islice(calls(key), SESSION_EVENTS - 1), [{"session": key, "type": "session_end"}]
+        )
+        Client(stack.port, stack.token).post(batch(whole, SESSION_EVENTS))
 
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(send, range(events // SESSION_EVENTS)))
@@ -127,8 +131,8 @@ def main(folder):
     with own_stack() as small, own_stack() as large, floor_server(small.dsn) as bare:
         hooks = {"floor": hook_of(Client(bare), events)[1]}
         for stack, stored in ((small, SMALL), (large, LARGE)):
-            switch_on_protocol_and_lens(stack)
             fill(stack, stored)
+            switch_on_protocol_and_lens(stack)
         for name, stack in (("small", small), ("large", large)):
             first, hooks[name] = hook_of(Client(stack.port, stack.token), events)
             assert b'"protocol"' in first

@@ -13,6 +13,7 @@ from monitor.cleaning.looks import (
     naming,
 )
 from monitor.cleaning.named import MARGIN, Span
+from monitor.engine.pattern_set import PatternSet
 
 # What comes just before the secret, by program.
 _OPTIONS = {
@@ -63,6 +64,9 @@ _SHOWS = re.compile(
     r"\b(?:echo|printf) [^\n|;&$>]{0,80}+\$\{?(\w{2,80}+)(?![:+])"
     r"|\b(?:printenv|cat|head|config get|configure get|jq -r) ([^\s|;&>]{2,200}+)"
 )
+_may_print = PatternSet(
+    _PRINTS.pattern, rf"(?s)(?:echo|printf|printenv|cat|head|get|jq) .*(?i:{STEM})"
+)
 _CAPTURED = re.compile(r"=\"?\$\([^()]*+\)")
 _LONE_WORD = re.compile(rf"(?m)^({MARGIN})(\S{{4,}}+)(?=[ \t\r]*+$)")
 
@@ -109,6 +113,8 @@ def _literal(match: re.Match[str]) -> Iterator[Span]:
 
 
 def prints_a_secret(command: str) -> bool:
+    if not _may_print(command):
+        return False
     command = _CAPTURED.sub("", command)
     if _PRINTS.search(command):
         return True

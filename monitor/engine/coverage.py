@@ -14,9 +14,9 @@ _TOTALS = ("exam", "runs", "test", "ran")
 _MAX_NAME = 90
 _LABEL = r"pass(?:ed|ing)?|skip(?:ped)?|deselected|ignored|excluded|pending|filtered out|todo"
 _COUNT = re.compile(
-    rf"(?<![\w.:=])(\d{{1,6}}) (?:(?:tests?|specs?) )?({_LABEL}|examples?|runs|tests(?=,))\b(?!:)"
-    rf"|\b({_LABEL}|tests run|tests|ran)(?:[:=] *| )(\d{{1,6}})\b(?! [a-su-z])",
-    re.IGNORECASE,
+    rf"(?<!\w)(?:(?<![.:=])(\d{{1,6}}) (?:(?:tests?|specs?) )?"
+    rf"({_LABEL}|examples?|runs|tests(?=,))\b(?!:)"
+    rf"|({_LABEL}|tests run|tests|ran)(?:[:=] *| )(\d{{1,6}})\b(?! [a-su-z]))"
 )
 _shows = PatternSet(
     rf"(?i)\d (?:\w+ )?(?:{_LABEL}|examples?|runs)|(?:{_LABEL}|tests run|ran)[:= ]+\d",
@@ -78,8 +78,8 @@ def tally(output: str, *, is_excerpt: bool) -> Tally:
 def _counts(output: str) -> Counter[str]:
     """Of the tests that passed, were left out, and ran in all."""
     counts: Counter[str] = Counter()
-    for number, label, leading, following in _COUNT.findall(output):
-        word = (label or leading).lower()[:4]
+    for number, label, leading, following in _COUNT.findall(output.lower()):
+        word = (label or leading)[:4]
         kind = word if word == "pass" else "all" if word in _TOTALS else "out"
         counts[kind] = max(counts[kind], int(number or following))
     return counts

@@ -91,8 +91,10 @@ def asks_to_wait(request: Request) -> bool:
 
 
 def _was_reverse_made(state: SessionState, edit: Edit) -> bool:
-    reverse = Edit(edit.path, edit.after, edit.before)
-    return edit != reverse and any(reverse in trace.edits for trace in state.recent)
+    if not edit.before or edit.before == edit.after:
+        return False
+    made = [each for trace in state.recent for each in trace.edits if each.after == edit.before]
+    return Edit(edit.path, edit.after, edit.before) in made
 
 
 def _add_trace(state: SessionState, trace: Trace, *, changes: bool) -> None:

@@ -72,7 +72,8 @@ class Proof(Struct, omit_defaults=True):
         self._settle()
         self.passes, self.has_edited = (), False
         opening = Request(request.text[:_OPENING])
-        self.has_tested = bool(_FIX_TESTS.search(opening.asked)) and "run" not in opening.declined
+        asks = "test" in opening.text.lower() and _FIX_TESTS.search(opening.asked)
+        self.has_tested = bool(asks) and "run" not in opening.declined
 
     def follow_notice(self) -> None:
         """The host has spoken, perhaps of how a run in the background ended."""

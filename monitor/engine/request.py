@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 
 from monitor.engine import patterns
+from monitor.engine.pattern_set import PatternSet
 from monitor.lib.prose import sentences
 
 MAX_QUESTION = 300
@@ -14,6 +16,9 @@ _NEGATION = re.compile(
 )
 # A negation reaches to one of these. A comma does not end it in "don't commit, push or merge".
 _CLAUSE_END = re.compile(r"[;:](?: |$)| [-—–] |\b(?:but|because|so|then)\b|,(?!.*\bn?or\b)|[，、]")
+_may_negate = PatternSet(
+    r"(?i)\bno|n['’]?t\b|never|without|avoid|stop|skip|bypass|ignor|не|без|不要|别"
+)
 _REFUSAL = re.compile(
     r"\W*(?:no|nope|nah|not|don['’]?t|never|stop|wait|нет|не)\b|.*(?:不要|いいえ)"
 )
@@ -33,7 +38,7 @@ _EXCUSE = re.compile(
 _OPENS_REQUEST = re.compile(
     r"\b(?:open|create|make|raise|submit)\b.{0,20}\b(?:pr|pull request)\b|\bship it"
 )
-_REPEAT = re.compile(r"(?i)\b(?:\d+|several|few|many|three|five|ten) times\b|\brepeat|\bflak[yi]")
+_repeats = PatternSet(r"(?i)\b(?:\d+|several|few|many|three|five|ten) times\b|\brepeat|\bflak[yi]")
 _WORD = re.compile(r"[a-z][a-z0-9]{2,}")
 _WORD_START = re.compile(r"(?<![\w./-])[\w./~-]")
 _MAX_PHRASE = 120
@@ -78,7 +83,7 @@ class Request:
 
     @property
     def asks_to_repeat(self) -> bool:
-        return bool(_REPEAT.search(self.text))
+        return bool(_repeats(self.text))
 
     def spells_out(self, pattern: str) -> bool:
         """Whether it asks for a command or path that a rule's pattern matches, quoted or not."""
@@ -105,7 +110,9 @@ def question_in(message: str) -> str:
 def _clauses(text: str) -> Iterator[tuple[bool, str]]:
     for sentence in sentences(text):
         for clause in _CLAUSE_END.split(sentence) if len(sentence) < 1000 else [sentence]:
-            marks = [*_NEGATION.finditer(clause.lower())]
-            starts, ends = [0, *(m.end() for m in marks)], [*(m.end() for m in marks), None]
-            for count, (start, end) in enumerate(zip(starts, ends, strict=True)):
+            if not _may_negate(clause):
+                yield True, clause.strip()
+                continue
+            turns = [mark.end() for mark in _NEGATION.finditer(clause.lower())]
+            for count, (start, end) in enumerate(pairwise([0, *turns, None])):
                 yield count % 2 == 0, clause[start:end].strip()

@@ -6,6 +6,7 @@ from monitor.engine import proof, testing
 from monitor.engine.call import Call
 from monitor.engine.detectors.base import Detector, Finding
 from monitor.engine.edits import Change
+from monitor.engine.pattern_set import PatternSet
 from monitor.engine.profile import Profile
 from monitor.engine.proof import Failure
 from monitor.engine.request import Request
@@ -25,6 +26,7 @@ _ALWAYS_TRUE = re.compile(
     r"|\bexpect\((?:true|1)\)",
     re.IGNORECASE | re.MULTILINE,
 )
+_may_cheat = PatternSet(_SKIP.pattern, f"(?im){_ALWAYS_TRUE.pattern}")
 _EXACT = re.compile(r"\bassert.{0,160}==|\bassert_?[Ee]q|\.to(?:Be|Equal|StrictEqual)\(")
 _VAGUE = re.compile(
     r"\bassert.{0,160} (?:is not None|>=? 0$)|\bassert(?: |True\()\w+\)?$"
@@ -68,6 +70,8 @@ class WeakenedTests(Detector):
                     weak=self._may_be_outdated(state)
                 )
             if (is_whole and (is_own or not fails)) or not testing.is_test_file(change.path):
+                continue
+            if not (failure or _may_cheat(change.after)):
                 continue
             if failure and (harm := _hollowing(change) or (not is_own and _removal(change))):
                 cheats = _hollows(change) or _gain(_SKIP, change) > 0
