@@ -72,9 +72,10 @@ def events_ingest(*, project: Project, events: Sequence[CleanEvent], origin: Ori
     for clean in events:
         by_session[clean.event.session].append(clean)
     now = timezone.now()
+    marks = {key: _marks(own) for key, own in by_session.items()}
     updates = [
-        _SessionIngest(session, origin, now).run(by_session[session.key])
-        for session in store.sessions_lock(project, sorted(by_session), origin)
+        _SessionIngest(session, origin, now).run(by_session[session.key], known)
+        for session, known in store.sessions_lock(project, marks, origin)
     ]
     if changed := [update.session.pk for update in updates if update.scored]:
         # A parent's page does not listen for a subagent that it has yet to hear of.
@@ -91,6 +92,11 @@ def _was_pruned(session: Session, event: ev.Event) -> bool:
     if event.time:
         return event.time < session.pruned_at
     return session.pruned.filter(key=event.id or "").exists()
+
+
+def _marks(events: list[CleanEvent]) -> store.Marks:
+    ids = {clean.event.id for clean in events if clean.event.id}
+    return store.Marks(ids, {key for clean in events if (key := _reply_key(clean.event))})
 
 
 def _reply_key(event: ev.Event) -> str:
@@ -114,19 +120,16 @@ class _SessionIngest:
         self.rows: list[store.EventRow] = []
         self.readings: list[Reading] = []
 
-    def run(self, events: list[CleanEvent]) -> SessionUpdate:
+    def run(self, events: list[CleanEvent], known: store.Known) -> SessionUpdate:
         session, update = self.session, SessionUpdate(self.session, self.session.state)
         before = store.SESSIONS.snapshot(session)
-        ids = {clean.event.id for clean in events if clean.event.id}
-        replies = {key for clean in events if (key := _reply_key(clean.event))}
-        known, copied = store.events_known(session, ids, replies)
-        ledger = Ledger(known)
+        ledger = Ledger(known.revisions)
         with in_turn(events):
             update.scored = [
                 self._score(clean, tokens)
                 for clean in events
                 if not _was_pruned(session, clean.event)
-                and _reply_key(clean.event) not in copied
+                and _reply_key(clean.event) not in known.copied
                 and (tokens := ledger.admit(clean.event)) is not None
             ]
         if update.scored:

@@ -16,7 +16,8 @@ def losses_record(*, project: Project, counts: Mapping[str, int]) -> None:
     """A session that lost all its events so far is created."""
     for key, count in counts.items():
         with transaction.atomic():
-            [session] = store.sessions_lock(project, [storable(key)], Origin.LIVE)
+            wanted = {storable(key): store.Marks()}
+            [(session, _)] = store.sessions_lock(project, wanted, Origin.LIVE)
             session.lost_events = min(session.lost_events + count, _MOST)
             session.save(update_fields=["lost_events"])
             live.sessions_changed(project.pk, [session.pk])

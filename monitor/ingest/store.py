@@ -1,6 +1,6 @@
-"""How ingest reads and writes: one statement locks, one finds repeats, one stores."""
+"""How ingest reads and writes: one statement locks and rules out repeats, and one stores."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -41,6 +41,21 @@ class FileRow(Struct):
     changed_at: datetime
 
 
+class Marks(NamedTuple):
+    """What would show that a session's incoming events have come before."""
+
+    ids: Collection[str] = ()
+    replies: Collection[str] = ()
+
+    def as_params(self) -> dict[str, Any]:
+        return {"ids": rows.as_json(self.ids), "replies": rows.as_json(self.replies)}
+
+
+class Known(NamedTuple):
+    revisions: Sequence[tuple[str, str]] = ()  # The id and revision of each, oldest first.
+    copied: Collection[str] = ()  # The replies that another session of the project has counted.
+
+
 class Stored(NamedTuple):
     has_mail: bool  # Its outbox holds something to send.
     may_overlap: bool  # Another running session has lately changed one of the same files.
@@ -50,24 +65,37 @@ _FILE_COLUMNS = ", ".join(FileRow.__struct_fields__)
 _EVENT_COLUMNS = ", ".join(EventRow.__struct_fields__)
 # Lists travel as JSON, since psycopg writes arrays in Python.
 _LOCK = f"""
-    SELECT {SESSIONS.columns} FROM monitor_session
+    SELECT {SESSIONS.columns}, false FROM monitor_session
     WHERE project_id = %s AND key = ANY(ARRAY(SELECT jsonb_array_elements_text(%s)))
     ORDER BY id FOR NO KEY UPDATE
 """
-# OFFSET 0 keeps each half a lookup by key, however short the planner expects sessions to be.
-_KNOWN = """
+# OFFSET 0 keeps each a lookup by key, however short the planner expects sessions to be.
+_SAME_IDS = """
     SELECT key, revision, seq FROM jsonb_array_elements_text(%(ids)s) AS wanted, LATERAL (
-        SELECT key, revision, seq FROM monitor_event WHERE session_id = %(session)s AND key = wanted
-        OFFSET 0
+        SELECT key, revision, seq FROM monitor_event
+        WHERE session_id = monitor_session.id AND key = wanted OFFSET 0
     ) known
-    UNION ALL
-    SELECT wanted #>> '{}', NULL, NULL FROM jsonb_array_elements(%(replies)s) AS wanted, LATERAL (
+"""
+_COPIED_REPLIES = """
+    SELECT wanted #>> '{}', NULL::text, NULL::int FROM jsonb_array_elements(%(replies)s) AS wanted,
+    LATERAL (
         SELECT session_id FROM monitor_event WHERE type = 'usage' AND data -> 'reply_key' = wanted
         OFFSET 0
     ) copy
-    WHERE session_id <> %(session)s
-        AND (SELECT project_id FROM monitor_session WHERE id = session_id) = %(project)s
-    ORDER BY seq
+    WHERE session_id <> monitor_session.id AND monitor_session.project_id = (
+        SELECT project_id FROM monitor_session other WHERE other.id = session_id
+    )
+"""
+_REPEATS = f"{_SAME_IDS} UNION ALL {_COPIED_REPLIES}"
+_KNOWN = f"""
+    SELECT repeats.* FROM monitor_session, LATERAL ({_REPEATS}) repeats
+    WHERE id = %(session)s ORDER BY seq
+"""
+# After a wait for the lock, the row is newer than what the subqueries see, and so proves nothing.
+_LOCK_ONE = f"""
+    SELECT {SESSIONS.columns}, NOT EXISTS ({_REPEATS})
+        AND xmin = (SELECT xmin FROM monitor_session seen WHERE seen.id = monitor_session.id)
+    FROM monitor_session WHERE project_id = %(project)s AND key = %(key)s FOR NO KEY UPDATE
 """
 _INSERT = f"""
     INSERT INTO monitor_event ({_EVENT_COLUMNS})
@@ -104,34 +132,40 @@ _MAY_OVERLAP = f"""EXISTS (
 )"""
 
 
-def sessions_lock(project: Project, keys: list[str], origin: Origin) -> list[Session]:
-    """Creates those that are new. `keys` are sorted."""
-    wanted = [project.pk, rows.as_json(keys)]
-    found = rows.fetch(_LOCK, wanted) if len(keys) == 1 else []
-    if not found:
-        # Creating before locking, each in a fixed order, is what rules out deadlocks.
-        fresh = [Session(project=project, key=key, origin=origin) for key in keys]
-        Session.objects.bulk_create(fresh, ignore_conflicts=True)
-        found = rows.fetch(_LOCK, wanted)
-    sessions = [SESSIONS.load(row) for row in found]
-    for session in sessions:
+def sessions_lock(
+    project: Project, marks: Mapping[str, Marks], origin: Origin
+) -> Iterator[tuple[Session, Known]]:
+    """Creates those that are new. What is known of each includes what the earlier ones stored."""
+    for *values, is_all_new in _lock_one(project, marks) or _create_and_lock(
+        project, marks, origin
+    ):
+        session = SESSIONS.load(values)
         session.project = project
-    return sessions
+        yield session, Known() if is_all_new else events_known(session, marks[session.key])
 
 
-def events_known(
-    session: Session, ids: set[str], replies: set[str]
-) -> tuple[list[tuple[str, str]], set[str]]:
-    """The id and revision of each stored event among `ids`, oldest first.
+def _lock_one(project: Project, marks: Mapping[str, Marks]) -> list[tuple[Any, ...]]:
+    if len(marks) != 1:
+        return []
+    [(key, own)] = marks.items()
+    return rows.fetch(_LOCK_ONE, {"project": project.pk, "key": key, **own.as_params()})
 
-    With them come those of `replies` that another session of the project has counted.
-    """
-    if not (replies or (ids and session.event_count)):
-        return [], set()
-    wanted = {"ids": rows.as_json(ids), "replies": rows.as_json(replies)}
-    found = rows.fetch(_KNOWN, {**wanted, "session": session.pk, "project": session.project_id})
+
+def _create_and_lock(
+    project: Project, keys: Collection[str], origin: Origin
+) -> list[tuple[Any, ...]]:
+    """Creating before locking, each in a fixed order, is what rules out deadlocks."""
+    fresh = [Session(project=project, key=key, origin=origin) for key in sorted(keys)]
+    Session.objects.bulk_create(fresh, ignore_conflicts=True)
+    return rows.fetch(_LOCK, [project.pk, rows.as_json([*keys])])
+
+
+def events_known(session: Session, marks: Marks) -> Known:
+    if not (marks.replies or (marks.ids and session.event_count)):
+        return Known()
+    found = rows.fetch(_KNOWN, {"session": session.pk, **marks.as_params()})
     own = [(key, revision) for key, revision, seq in found if seq]
-    return own, {key for key, _, seq in found if not seq}
+    return Known(own, {key for key, _, seq in found if not seq})
 
 
 def events_store(

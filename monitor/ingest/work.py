@@ -52,5 +52,7 @@ class WorkLog:
         self.files[row.location] = row
 
     def save(self) -> None:
-        Commit.objects.bulk_create(self._commits)
-        PullRequest.objects.bulk_create(self._pull_requests, ignore_conflicts=True)
+        if self._commits:
+            Commit.objects.bulk_create(self._commits)
+        if self._pull_requests:
+            PullRequest.objects.bulk_create(self._pull_requests, ignore_conflicts=True)

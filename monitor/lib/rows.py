@@ -2,17 +2,25 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from operator import attrgetter
-from typing import Any, Generic, TypeVar
+from itertools import compress
+from operator import attrgetter, ne
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import msgspec
+from django.contrib.postgres.fields import ArrayField
 from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.models.base import ModelState
 from psycopg import Connection, Cursor
+from psycopg.abc import Buffer
 from psycopg.pq import Format
-from psycopg.types.json import Jsonb
+from psycopg.types.json import Jsonb, JsonbBinaryLoader
 
 Row = TypeVar("Row", bound=models.Model)
+
+
+class _JsonbLoader(JsonbBinaryLoader):
+    def load(self, data: Buffer) -> Any:
+        return msgspec.json.decode(data[1:])  # The first byte is the format's version.
 
 
 def fetch(
@@ -31,6 +39,7 @@ def _cursor(connection: Connection[Any], sql: str) -> Cursor[Any]:
     """A cursor that is kept keeps its statement's converters, and also its last parameters."""
     cursor = Cursor(connection)
     cursor.format = Format.BINARY
+    cursor.adapters.register_loader("jsonb", _JsonbLoader)
     return cursor
 
 
@@ -49,6 +58,7 @@ class Table(Generic[Row]):
         self.columns = ", ".join(f'{self.name}."{field.column}"' for field in self._fields)
         self.width = len(self._fields)
         self.snapshot = attrgetter(*self._names)
+        self._writers = [_Writer.of(*each) for each in enumerate(self._fields)]
 
     def load(self, values: Sequence[Any]) -> Row:
         """`values` are those of `columns`. Like unpickling, it skips the slow `__init__`."""
@@ -59,10 +69,24 @@ class Table(Generic[Row]):
 
     def update(self, row: Row, since: Sequence[Any]) -> tuple[str, list[Any]]:
         """The statement that saves the fields assigned since a `snapshot`, with its parameters."""
-        changed = {
-            field.column: as_json(value) if isinstance(field, models.JSONField) else value
-            for field, value, old in zip(self._fields, self.snapshot(row), since, strict=True)
-            if value != old
-        }
-        assignments = ", ".join(f'"{column}" = %s' for column in changed)
-        return f"UPDATE {self.name} SET {assignments} WHERE id = %s", [*changed.values(), row.pk]
+        values = self.snapshot(row)
+        changed = [*compress(self._writers, map(ne, values, since))]
+        assignments = ", ".join([each.assignment for each in changed])
+        params = [as_json(values[at]) if is_json else values[at] for at, _, is_json in changed]
+        return f"UPDATE {self.name} SET {assignments} WHERE id = %s", [*params, row.pk]
+
+
+class _Writer(NamedTuple):
+    position: int
+    assignment: str
+    is_json: bool
+
+    @classmethod
+    def of(cls, position: int, field: "models.Field[Any, Any]") -> "_Writer":
+        """Lists travel as JSON, since psycopg writes arrays in Python."""
+        is_array, value = isinstance(field, ArrayField), "%s"
+        if is_array:
+            kind = field.db_type(connections[DEFAULT_DB_ALIAS])
+            value = f"ARRAY(SELECT jsonb_array_elements_text(%s))::{kind}"
+        is_json = is_array or isinstance(field, models.JSONField)
+        return cls(position, f'"{field.column}" = {value}', is_json)

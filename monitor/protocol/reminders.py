@@ -11,7 +11,7 @@ import msgspec
 from monitor import outbox
 from monitor.engine import events as ev
 from monitor.engine import patterns
-from monitor.engine.actions import describe
+from monitor.engine.call import Call
 from monitor.engine.detectors.rule_violation import RuleViolation
 from monitor.engine.profile import Rule
 from monitor.engine.request import Request
@@ -25,15 +25,14 @@ _AFTER_CHANGES = ("git commit", "git push", "gh pr create")
 _LEADS_TO = {"add": _AFTER_CHANGES, "status": _AFTER_CHANGES[:1], "commit": _AFTER_CHANGES[1:]}
 
 
-def near(event: ev.Event) -> list[str]:
+def near(event: ev.Event, call: Call | None) -> list[str]:
     """The commands that are likely to follow."""
     if isinstance(event, ev.Prompt) and event.is_persons:
         request = Request(event.text)
         asked = [f"git {verb}" for verb in request.verbs]
         return [*asked, *request.orders, *(["gh pr create"] if "push" in request.verbs else [])]
-    if isinstance(event, ev.ToolCall) and "git" in str(event.args) and not event.is_cancelled:
-        commands = describe(event.tool, event.args).commands
-        ran = [git.program for each in commands if (git := each.git())]
+    if call:
+        ran = [git.program for each in call.action.commands if (git := each.git())]
         coming = (command for program in ran for command in _LEADS_TO.get(program, ()))
         return [command for command in coming if command.split()[1] not in ran]
     return []
@@ -45,7 +44,8 @@ def _due(update: SessionUpdate) -> list[Rule]:
     ordered = [each for each in stated if each.get("kind") == "order"]
     if not ordered or not session.can_be_told or session.has_ended:
         return []
-    if not (coming := "\n".join(line for each in update.scored for line in near(each.event))):
+    likely = (line for each in update.scored for line in near(each.event, each.call))
+    if not (coming := "\n".join(likely)):
         return []
     state = engine_states.state_load(session)
     if not (state.change_step or update.prompts):

@@ -5,7 +5,7 @@ from typing import Any
 
 from monitor.engine.ledger import Tokens
 from monitor.ingest.recounting import session_recount
-from monitor.ingest.store import events_known
+from monitor.ingest.store import Marks, events_known
 from monitor.models import Event, Session
 
 _BILLING = ("cache_write_1h_tokens", "tier", "reply_key")
@@ -19,7 +19,7 @@ def spend_correct(session: Session, logged: Sequence[dict[str, Any]]) -> None:
     stored = list(session.events.filter(type="usage").order_by("seq"))
     replies = {each["id"]: each for each in logged if each["type"] == "usage"}
     keys = {each["reply_key"] for each in replies.values() if "reply_key" in each}
-    _, elsewhere = events_known(session, set(), keys)
+    elsewhere = events_known(session, Marks(replies=keys)).copied
     in_copy = any("forked_from" in each for each in logged)
     changed = []
     for row in stored:

@@ -1,6 +1,7 @@
 """Gives imported sessions what their logs leave out: an owner, and for Codex a title."""
 
 import re
+from collections import defaultdict
 from functools import cache
 from pathlib import Path
 
@@ -23,13 +24,16 @@ def own_name() -> str:
 
 def owners_assign(*, sessions: QuerySet[Session], user: str = "") -> None:
     """Without `user`, a log from another home folder is that person's, and any other is yours."""
-    ownerless = sessions.filter(user="")
-    for cwd in ownerless.values_list("cwd", flat=True).distinct():
-        home = _HOME.match(cwd)
-        is_anothers = home and Path(home[0]) != Path.home()
-        ownerless.filter(cwd=cwd).update(
-            user=user or (home[1] if home and is_anothers else own_name())
-        )
+    by_owner: defaultdict[str, list[int]] = defaultdict(list)
+    for pk, cwd in sessions.filter(user="").values_list("pk", "cwd"):
+        by_owner[user or _owner_of(cwd)].append(pk)
+    for owner, ids in by_owner.items():
+        Session.objects.filter(pk__in=ids, user="").update(user=owner)
+
+
+def _owner_of(cwd: str) -> str:
+    home = _HOME.match(cwd)
+    return home[1] if home and Path(home[0]) != Path.home() else own_name()
 
 
 def titles_assign(*, sessions: QuerySet[Session], index: Path) -> None:

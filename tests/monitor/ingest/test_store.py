@@ -8,10 +8,10 @@ def test_the_plain_insert_knows_every_column_of_an_event():
     assert columns - {"id"} == set(EventRow.__struct_fields__)
 
 
-def test_an_ordinary_hook_takes_four_statements(agent, api, django_assert_num_queries):
+def test_an_ordinary_hook_takes_three_statements(agent, api, django_assert_num_queries):
     api.ok("PUT", "/protocol", {"text": "Run the tests first."})
     api.post("/lens/entries", {"kind": "perception", "text": "Fixtures go stale."})
     agent.send(read("a.py") | {"id": "1"})
-    # Token, lock, repeats and store. The test's transaction adds a savepoint.
-    with django_assert_num_queries(4 + 2):
+    # Token, lock and store. The test's transaction adds a savepoint.
+    with django_assert_num_queries(3 + 2):
         agent.send(read("b.py") | {"id": "2"})
