@@ -133,9 +133,28 @@ def test_a_command_sees_and_changes_only_its_own_copy_of_the_folder(shell, task)
     assert "not permitted" in shell.run(b"", "python3 -c 'import socket; socket.socket()'").output
 
 
-def test_a_check_that_cannot_fail_is_refused(shell, task):
-    (task / "check.sh").write_text("true")
-    with pytest.raises(CognetiError, match="passes before any work"):
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_task_is_read_in_any_letter_case_and_with_any_line_ends(shell, task, end):
+    (task / "files/TASK.md").write_text("A file like any other.")
+    (task / "files").rename(task / "Files")
+    (task / "check.sh").rename(task / "Check.sh")
+    (task / "SETUP.SH").write_text("\ntouch a\ntouch b\n", "utf-8-sig", newline=end)
+    [loaded] = tasks_load([task.parent], shell)
+    assert shell.run(loaded.folder, "ls").output.split() == ["TASK.md", "a", "b", "start.sh"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("check.sh", "true", "passes before any work"),
+        ("check.sh", None, "has no check.sh"),
+        ("CHECK.sh", "false", "both CHECK.sh and check.sh"),
+        pytest.param("Task.md", "x" * (2 << 20), "limit of 1 MiB", id="large"),
+    ],
+)
+def test_a_faulty_task_is_refused_with_its_cause(shell, task, name, text, cause):
+    (task / name).write_text(text) if text else (task / name).unlink()
+    with pytest.raises(CognetiError, match=cause):
         tasks_load([task], shell)
 
 
