@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import msgspec
 import typer
 
-from cogneti_web.cli.common import database
+from cogneti_web.cli.common import database, open_project
 from cogneti_web.stack import home
 from monitor.cleaning.values import storable
 from monitor.lib.errors import CognetiError
@@ -62,6 +62,9 @@ def trial(
     wordings, shell = _named(wording or []), Shell(locate(home.folder()).program)
     shell.require("tar", "timeout", *([] if tasks else ["python3"]))
     loaded = tasks_load(tasks or [BUILT_IN / task_set.replace("all", "")], shell)
+    if save and project:
+        with open_project(project):
+            pass  # A mistyped name must not show only after hours of runs.
     limits = Limits(forks, turns, output, minutes, tokens, jobs)
     plan = (model, request, turns, output, wordings, [(each.prompt, each.check) for each in loaded])
     journal = Journal(out or unfinished_folder(home.folder() / "trials", endpoint, plan), plan)

@@ -120,6 +120,15 @@ def test_nonsense_from_the_endpoint_is_an_error(task, reply, cause):
     assert cause in done.stderr.splitlines()[-1]
 
 
+@pytest.mark.django_db(transaction=True)
+def test_an_unknown_project_is_refused_before_the_model_is_asked(task):
+    asked = []
+    with model(lambda said: asked.append(said) or LOOP) as url:
+        done = trial(url, task, "--forks", "1", "--project", "mistyped", check=False)
+    assert "no project named 'mistyped'" in done.stderr
+    assert not asked
+
+
 def test_a_command_sees_and_changes_only_its_own_copy_of_the_folder(shell, task):
     [loaded] = tasks_load([task], shell)
     ran = shell.run(loaded.folder, f"touch started {task}/x /usr/x; ls {task}; sleep 60 & sleep 60")
