@@ -102,7 +102,6 @@ class Endpoint:
 
 def code_in(reply: str) -> str:
     """The Python in a reply, or nothing. Models add prose, and blocks that only show its use."""
-    reply = _THINKING.sub("", reply.replace("\r\n", "\n"))
     fenced = [(each.language.partition(" ")[0], each.code) for each in code_blocks(reply)]
     blocks = [textwrap.dedent(code) for name, code in fenced or [("", reply)] if name in _PYTHON]
     definitions = [code for code in blocks if _DEFINITION.search(code)]

@@ -138,9 +138,13 @@ def test_nonsense_from_the_endpoint_is_named(project, status, reply, named):
     [
         ADD.solution,
         f"```\n{ADD.solution}",
-        f"<think>{fenced('def a_long_first_draft(first, second): ...')}</think>{ADD.solution}",
         f"{fenced(ADD.solution)}Use it so:\n{fenced('total_of_both = add(1, 2)  # gives three')}",
     ],
 )
 def test_the_code_is_found_in_a_reply(reply):
     assert code_in(reply) == ADD.solution
+
+
+def test_a_reply_comes_without_the_models_thinking():
+    with Coder("<think>A first\r\ndraft</think>One\r\nanswer") as model:
+        assert Endpoint(model.url, "coder").complete("Add.") == "One\nanswer"
