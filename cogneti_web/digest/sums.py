@@ -5,9 +5,7 @@ from typing import NamedTuple
 
 from django.db import connection
 
-from monitor.models import Project
-
-_TRUNKS = ["", "HEAD", "main", "master", "trunk", "develop"]  # These name no piece of work.
+from monitor.models import TRUNKS, Project
 
 
 class Sum(NamedTuple):
@@ -75,6 +73,6 @@ def sums_of(project: Project, start: datetime | None, listed: int) -> Sums:
     since = start.date() if start else date.min
     values = {"project": project.pk, "start": start or "-infinity", "since": since}
     with connection.cursor() as cursor:
-        cursor.execute(_QUERY, values | {"trunks": _TRUNKS, "listed": listed})
+        cursor.execute(_QUERY, values | {"trunks": TRUNKS, "listed": listed})
         sessions, cost, steps, turns, *sums = cursor.fetchone()
     return Sums(sessions, cost, steps, turns, *(Sum(*each) for each in sums))

@@ -16,7 +16,7 @@ from monitor.console.guards import UserRequest, query_number, requires
 from monitor.console.plotting import figure, label, series_colour
 from monitor.costs.spend import SUMS
 from monitor.lib.paging import paginate
-from monitor.models import PullRequest, Role, Spend
+from monitor.models import TRUNKS, PullRequest, Role, Spend
 from monitor.sessions import family
 
 PAGE_SIZE = 20
@@ -41,7 +41,7 @@ _ANNOTATIONS: dict[str, dict[str, Any]] = {
             Subquery(
                 _OPENED.filter(
                     session__project=OuterRef("session__project"), branch=OuterRef("branch")
-                ).exclude(branch__in=["", "main", "master"])[:1]
+                ).exclude(branch__in=TRUNKS)[:1]
             ),
             Subquery(_OPENED.filter(session=OuterRef("session"))[:1]),
         )

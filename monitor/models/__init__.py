@@ -9,6 +9,7 @@ from monitor.models.projects import OnTimeout, Project
 from monitor.models.sessions import Activity, Event, Origin, PrunedEvent, Session
 from monitor.models.work import (
     MOST_OVERLAPS,
+    TRUNKS,
     Commit,
     Fate,
     FileChange,

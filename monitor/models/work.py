@@ -3,9 +3,11 @@
 from django.db import models
 from django.utils import timezone
 
+from monitor.engine.hazards import MAIN_BRANCHES
 from monitor.models.sessions import Session
 
 MOST_OVERLAPS = 10  # Beyond these, only those in a session's own checkout are noted.
+TRUNKS = sorted({*MAIN_BRANCHES, "develop", "HEAD", ""})  # These branches name no piece of work.
 
 
 class FileChange(models.Model):

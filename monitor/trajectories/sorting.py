@@ -10,7 +10,7 @@ from monitor.accounts.projects import project_create
 from monitor.engine.events import Event, SessionStart
 from monitor.hosts.connections import repository_places
 from monitor.hosts.runtime.places import git, places_of
-from monitor.models import Project, Session
+from monitor.models import TRUNKS, Project, Session
 from monitor.trajectories.naming import own_name
 
 _NESTED_WORKTREE = re.compile(r"/\.(?:[\w-]+/)?worktrees/.*")
@@ -77,7 +77,7 @@ class Sorter:
         for top in dict.fromkeys([*linked, *filter(None, beside)]):
             if f"worktree {start.cwd}\n" in git(top, "worktree", "list", "--porcelain"):
                 return top
-            is_own_branch = start.branch not in ("main", "master", "develop")
+            is_own_branch = start.branch not in TRUNKS
             name = start.commit or (f"refs/heads/{start.branch}" if is_own_branch else "")
             if name and git(top, "rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}"):
                 return top

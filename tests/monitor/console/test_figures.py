@@ -146,6 +146,15 @@ def test_cost_goes_to_the_branch_it_was_spent_on_and_to_that_branchs_pull_reques
     assert tokens("pull-request") == {None: 1, url: 110}
 
 
+@pytest.mark.parametrize("branch", ["main", "trunk", "develop", "HEAD"])
+def test_a_pull_request_from_a_trunk_is_not_charged_with_all_work_there(client, agent, branch):
+    url = "https://github.com/acme/shop/pull/7"
+    agent.send(start(branch=branch), usage(1), session="other")
+    agent.send(start(branch=branch), usage(10), shell("gh pr create", url), session="opener")
+    rows = client.get("/costs/", {"by": "pull-request"}).context["rows"]
+    assert {name: row["tokens"] for name, row in rows} == {None: 1, url: 10}
+
+
 def test_a_files_page_lists_the_sessions_that_changed_it_in_any_checkout(client, agent, project):
     for session, path in (("a", "<b>.py"), ("b", "<b>.py"), ("c", "tax.py")):
         agent.send(start(cwd=f"/src/{session}"), edit(path, "1", "2"), session=session)
