@@ -1,8 +1,11 @@
 """Outcomes with no set-up: whether sessions' commits reached the main branch, or were reverted."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import timedelta
 
+from django.contrib.postgres.aggregates import ArrayAgg
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
@@ -12,7 +15,16 @@ from memory.facts.checking.deadline import Deadline, OutOfTimeError
 from memory.facts.checking.git import MIRRORED_HEAD, GitError
 from memory.facts.models import FactSettings
 from memory.facts.repository import Repository
-from monitor.models import Activity, Commit, Fate, Outcome, Project, PullRequest, Session
+from monitor.models import (
+    Activity,
+    Commit,
+    Fate,
+    FileChange,
+    Outcome,
+    Project,
+    PullRequest,
+    Session,
+)
 from monitor.sessions import family
 from monitor.sessions.outcomes import outcome_from_git
 
@@ -40,14 +52,20 @@ def _judge(repository: Repository, deadline: Deadline) -> None:
     if not (tips and due):
         return
     mainline = Mainline(repository.git, tips, due[0].made_at.timestamp(), deadline)
-    for commit in due:
-        carriers = mainline.carriers(_work_of(commit))
-        kept = carriers - mainline.reverted
-        fate = Fate.MERGED if kept else Fate.REVERTED if carriers else ""
-        with transaction.atomic():
-            Commit.objects.filter(pk=commit.pk).update(fate=fate, judged_at=position)
-            if fate != commit.fate:
+    unchanged = []
+    try:
+        for commit, work in zip(due, _work_of(repository.project, due), strict=True):
+            carriers = mainline.carriers(work)
+            kept = carriers - mainline.reverted
+            fate = Fate.MERGED if kept else Fate.REVERTED if carriers else ""
+            if fate == commit.fate:
+                unchanged.append(commit.pk)
+                continue
+            with transaction.atomic():
+                Commit.objects.filter(pk=commit.pk).update(fate=fate, judged_at=position)
                 _conclude(family.head(commit.session))
+    finally:  # Also when time runs out, or the next run would begin with the same commits.
+        Commit.objects.filter(pk__in=unchanged).update(judged_at=position)
 
 
 def _main_tips(repository: Repository, deadline: Deadline) -> list[str]:
@@ -59,18 +77,24 @@ def _main_tips(repository: Repository, deadline: Deadline) -> list[str]:
     return sorted(set(repository.git.resolve(names, deadline)) - {""})
 
 
-def _work_of(commit: Commit) -> Work:
-    session = commit.session
-    opened = PullRequest.objects.filter(session__project=session.project_id, branch=commit.branch)
-    numbers = {each.number for each in opened.exclude(branch="")}
-    return Work(
-        commit.sha,
-        commit.subject,
-        commit.made_at.timestamp(),
-        paths=session.files.values_list("path", flat=True),
-        # A branch that several were opened from does not say which one took the commit.
-        pull_requests=numbers if len(numbers) == 1 else (),
+def _work_of(project: Project, commits: list[Commit]) -> Iterator[Work]:
+    edited = FileChange.objects.filter(session__in={each.session_id for each in commits})
+    paths = dict(edited.values_list("session").annotate(paths=ArrayAgg("path")))
+    opened = PullRequest.objects.filter(
+        session__project=project, branch__in={each.branch for each in commits} - {""}
     )
+    numbers = defaultdict(set)
+    for each in opened:
+        numbers[each.branch].add(each.number)
+    for commit in commits:
+        yield Work(
+            commit.sha,
+            commit.subject,
+            commit.made_at.timestamp(),
+            paths=paths.get(commit.session_id, ()),
+            # A branch that several were opened from does not say which one took the commit.
+            pull_requests=numbers[commit.branch] if len(numbers[commit.branch]) == 1 else (),
+        )
 
 
 def _conclude(head: Session) -> None:

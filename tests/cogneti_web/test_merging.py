@@ -1,9 +1,13 @@
 """Outcomes from git, in a real repository."""
 
+from unittest.mock import Mock
+
 import pytest
 
 from cogneti_web.merging import commits_judge
-from monitor.models import Session
+from cogneti_web.merging.mainline import Mainline
+from memory.facts.checking.deadline import OutOfTimeError
+from monitor.models import Commit, Session
 from tests.support.events import END, call, shell, start
 from tests.support.hosts import git, git_repository
 
@@ -115,3 +119,20 @@ def test_anyone_elses_word_outranks_gits(shop, client, viewer):
     shop.agent.send(END | {"outcome": "failure"})
     assert shop.outcome() == "failure"
     assert "Merged" not in client.get("/").text
+
+
+def test_a_commit_whose_fate_stays_costs_no_query(shop, django_assert_max_num_queries):
+    for number in range(8):
+        shop.agent_commits(f"{number}.py", f"Add part {number}")
+    shop.outcome()
+    shop.main_moves_on()
+    with django_assert_max_num_queries(6):
+        commits_judge(project=shop.project, seconds=60)
+    [position] = set(Commit.objects.values_list("judged_at", flat=True))
+    assert shop.git("rev-parse", "main").startswith(position)
+
+
+def test_a_run_that_is_out_of_time_keeps_what_it_judged(shop, monkeypatch):
+    monkeypatch.setattr(Mainline, "carriers", Mock(side_effect=[set(), OutOfTimeError()]))
+    shop.outcome()
+    assert Commit.objects.get(judged_at="").subject == "Fix lint"
