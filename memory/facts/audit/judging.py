@@ -88,6 +88,8 @@ class Judge:
             Thing.SYMBOL: self._symbol,
             Thing.TASK: self._task,
             Thing.PACKAGE: self._package,
+            Thing.MODULE: self._module,
+            Thing.CRATE: self._task,
             Thing.VERSION: self._version,
         }[mention.thing](mention)
 
@@ -180,6 +182,33 @@ class Judge:
                 mention, None, "".join(get_close_matches(mention.name, words, 1, 0.8))
             )
         return _unknown(mention, "is not in the code, and may come from elsewhere")
+
+    def _module(self, mention: Mention) -> Verdict:
+        stem = mention.name.replace(".", "/")
+        for ending in (".py", "/__init__.py", "/__main__.py"):
+            if found := self._found(mention._replace(name=stem + ending), self._here):
+                return Verdict(Status.HOLDS, f"{found} exists.")
+        # Only from a root of imports: `http.server` never meant app/http/server.py.
+        roots = (mention._replace(name=root + stem) for root in ("", "src/"))
+        for place in (place for root in roots for place in self._exact_places(root)):
+            file = f"{place}.py" if f"{place}.py" in self._code.removals else f"{place}/__init__.py"
+            if (removal := self._code.removals.get(file)) and not self._is_importable(place):
+                root, moved = place.removesuffix(stem), self._moved_on_to(file) or removal.new_name
+                name = re.sub(r"(?:/__init__)?\.py$", "", moved.removeprefix(root))
+                is_module = moved in self._now.paths and moved.startswith(root)
+                likely = name.replace("/", ".") if is_module and moved.endswith(".py") else ""
+                return self._stale(mention, Removal(removal.commit), likely)
+        return _NOTHING
+
+    def _is_importable(self, place: str) -> bool:
+        """With no file of Python's own: as a folder, compiled, generated, or from its package."""
+        package, name = posixpath.split(place)
+        holders = {f"{package}/__init__.py", f"{package}.py"} & self._now.paths
+        return (
+            any(posixpath.splitext(path)[0] == place for path in self._now.paths)
+            or self._is_generated(f"{place}.py")
+            or any(name.encode() in re.split(rb"\W", self._code.content(each)) for each in holders)
+        )
 
     def _task(self, mention: Mention) -> Verdict:
         if files := _defining(self._now, mention):

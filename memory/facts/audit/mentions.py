@@ -16,6 +16,8 @@ class Thing(Enum):
     SYMBOL = "name"
     TASK = "task"  # Of a runner, which the mention's `detail` names.
     PACKAGE = "package"
+    MODULE = "module"  # Of Python, by its dotted name.
+    CRATE = "crate"  # Of the repository's own, as given to `cargo -p`.
     VERSION = "version"  # The mention's `detail` is the version.
 
 
@@ -54,6 +56,7 @@ _PLACEHOLDER = re.compile(
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*")
 _DISTINCTIVE = re.compile(r"[a-z0-9][A-Z]|\w_\w|^[A-Z]\w{2}")
 _SCRIPT = re.compile(r"[a-z][\w-]*(?::[\w-]+)+")
+_MODULE = re.compile(r"(?:^|(?<= -m ))[a-z_]\w*(?:\.[a-z_]\w*)+(?=$|[\s:])")
 _PACKAGE = re.compile(r"(@?[a-z][\w./-]*?)(?:(?:@|==)[v^~]?(\d[\d.]*))?")
 _VERSIONED = re.compile(
     r"(?<![\w./-])([A-Za-z][\w.-]*)\**:? \(?v?(\d+(?:\.\d+)*)(?:\.x)?"
@@ -185,6 +188,7 @@ def _in_span(span: str, context: _Context) -> Iterator[Mention]:
     if span.partition(" ")[0] in _RUNNERS or (" " in span and "/" in span and "(" not in span):
         yield from _in_commands(span, context)
         return
+    yield from _modules_and_crates(span, file)
     if package := _PACKAGE.fullmatch(span):
         yield Mention(Thing.PACKAGE, package[1], file, is_loose=True)
         if package[2]:
@@ -210,7 +214,17 @@ def _path(text: str, context: _Context) -> Iterator[Mention]:
         )
 
 
+def _modules_and_crates(code: str, file: str) -> Iterator[Mention]:
+    """Either may be another project's, so only history can show that it is stale."""
+    for name in _MODULE.findall(code):
+        yield Mention(Thing.MODULE, name, file, is_loose=True)
+    for arguments in re.findall(r"\bcargo( [^&|;#]*)", code):
+        for name in re.findall(r" (?:-p|--package)[ =](\w[\w-]*)", arguments):
+            yield Mention(Thing.CRATE, name, file, "cargo", is_loose=True)
+
+
 def _in_commands(line: str, context: _Context) -> Iterator[Mention]:
+    yield from _modules_and_crates(line, context.file)
     for command in shell.parse(line):
         if command.program in _RUNNERS:
             yield from _task(command, context)

@@ -10,7 +10,8 @@ _TARGETS = re.compile(r"^@?([\w%][^:=#\n]*?):(?![:=])|^alias ([\w-]+)", re.MULTI
 _MISE_SCRIPT = re.compile(r"(?:^|/)\.?mise[-/]tasks/(.+?)(?:/_default|\.\w+)?$")
 DEFINES = re.compile(
     r"(?i)(?:^|/)(?:package\.json|(?:gnu)?makefile|[^/]+\.(?:mk|just)|\.?justfile|\.?mise\.toml"
-    r"|\.?mise/config\.toml|pyproject\.toml|go\.mod|\.tool-versions|\.nvmrc|\.(?:node|python)-version)$"
+    r"|\.?mise/config\.toml|pyproject\.toml|cargo\.toml|go\.mod|\.tool-versions|\.nvmrc"
+    r"|\.(?:node|python)-version)$"
 )
 ANY_TASK = "%"  # A pattern rule, which may make a target of any name.
 
@@ -34,6 +35,9 @@ def tasks_in(path: str, text: str) -> Iterator[tuple[str, str]]:
         elif name == "pyproject.toml":
             scripts = tomllib.loads(text).get("project", {}).get("scripts", {})
             yield from (("uv", task) for task in scripts)
+        elif name == "cargo.toml":
+            if crate := tomllib.loads(text).get("package", {}).get("name"):
+                yield "cargo", str(crate)
         elif name.endswith(".toml"):
             for task, body in tomllib.loads(text).get("tasks", {}).items():
                 aliases = body.get("alias", []) if isinstance(body, dict) else []

@@ -127,6 +127,23 @@ def test_a_name_that_never_existed_is_stale_where_it_must_be_real(commit, tmp_pa
     assert [line for _, line in stale(tmp_path)] == [1, 3, 5, 7]
 
 
+def test_a_module_or_crate_is_stale_once_history_shows_it_gone(commit, tmp_path):
+    gone = ["python -m cart.total --all", "uv run python -m cart.total", "cart.total"]
+    gone += ["cargo test -p shop-core"]
+    kept = ["cart.index", "http.server", "tax.rate", "cargo update -p serde", "mkdir -p shop-core"]
+    crate = '[package]\nname = "shop-core"\n'
+    old = {"src/app/http/server.py": "port = 1\n", "src/tax/rate.py": "rate = 1\n"}
+    text = "\n".join(f"- Try `{each}`." for each in (*gone, *kept))
+    commit(old | {"AGENTS.md": text, "core/Cargo.toml": crate})
+    assert stale(tmp_path) == {}
+    moved = {"src/cart/total.py": None, "src/cart/sums.py": CODE["src/cart/total.py"]}
+    changed = {"src/tax/__init__.py": "rate = 2", "core/Cargo.toml": crate.replace("core", "cores")}
+    commit(dict.fromkeys(old) | moved | changed)
+    found = {each.line: each.gone[0][:3] for each in audit(tmp_path) if each.gone}
+    module = ("module", "cart.total", "cart.sums")
+    assert found == {1: module, 2: module, 3: module, 4: ("crate", "shop-core", "shop-cores")}
+
+
 def test_examples_and_what_to_avoid_are_not_stale(commit, tmp_path):
     commit({"src/cart/old.py": "old = 1\n"})
     commit({"AGENTS.md": NOT_STALE, "src/cart/old.py": None})
