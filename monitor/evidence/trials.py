@@ -10,8 +10,8 @@ from monitor.evidence.estimates import LEAST_PAIRS, Finding, Pair, Paired, of_pa
 
 NOTHING, GENERIC, COGNETI = "nothing", "generic", "cogneti"
 _WORDS = {
-    Finding.HIGHER: "raised",
-    Finding.LOWER: "lowered",
+    Finding.HIGHER: "led to more",
+    Finding.LOWER: "led to fewer",
     Finding.NEGLIGIBLE: "had little or no effect on",
     Finding.UNCLEAR: "had no effect that so few forks can show on",
 }
@@ -117,11 +117,17 @@ def _arm(name: str, forks: Sequence[Fork]) -> ArmReport:
 def _verdict(forks: int, cogneti: ArmReport) -> str:
     if forks < LEAST_PAIRS:
         return f"Too few forks to tell: {forks}, where a first estimate takes {LEAST_PAIRS}."
-    effects = cogneti.against[NOTHING]
     return (
-        f"Against telling the model nothing, Cogneti's text {_WORDS[effects.changed.finding]} how "
-        f"often it changed strategy, and {_WORDS[effects.solved.finding]} how often it succeeded."
+        f"Against telling the model nothing, Cogneti's text {_did(cogneti.against[NOTHING])}. "
+        f"Against a generic sentence, it {_did(cogneti.against[GENERIC])}."
     )
+
+
+def _did(effects: Effects) -> str:
+    changed, solved = _WORDS[effects.changed.finding], _WORDS[effects.solved.finding]
+    if changed == solved:
+        return f"{changed} changes of strategy and successes"
+    return f"{changed} changes of strategy, and {solved} successes"
 
 
 def _rate(hits: int, count: int, low: float, high: float) -> str:

@@ -89,12 +89,14 @@ def test_a_model_that_heeds_a_text_shows_its_effect_there_and_on_the_page(
     assert report["arms"]["cogneti"]["against"]["generic"]["solved"]["finding"] == "higher"
 
     client.force_login(viewer)
-    assert (
-        report["verdict"].split("text")[1] in client.get(f"/projects/{project.pk}/evidence/").text
-    )
+    card = client.get(f"/projects/{project.pk}/evidence/").text
+    assert "Against a generic sentence, it led to more changes of strategy and successes." in card
+    assert "8 of 8 <small>(68% to 100%)</small>" in card
     forks = client.get(f"/projects/{project.pk}/evidence/trials/{Trial.objects.get().pk}/").text
     assert "&lt;b&gt;up" in forks
     assert "3 times" in forks
+    assert forks.count("The same, 5 more times") == forks.count("Not solved") == 2
+    assert "each arm (nothing, generic, cogneti, own)" in forks
 
 
 def test_a_false_claim_is_forked_too_and_a_stopped_trial_resumes(task):
