@@ -161,3 +161,11 @@ def test_a_files_page_lists_the_sessions_that_changed_it_in_any_checkout(client,
     page = client.get(f"/projects/{project.pk}/file/", {"path": "<b>.py"})
     assert [each.session.key for each in page.context["page"].items] == ["b", "a"]
     assert "<b>.py" not in page.text
+
+
+def test_a_files_page_names_the_file_and_the_person_behind_a_subagent(client, agent, project):
+    agent.send(start(user="ada"), session="lead")
+    agent.send(start(parent="lead"), edit("src/cart/tax.py", "1", "2"), session="scout")
+    page = client.get(f"/projects/{project.pk}/file/", {"path": "src/cart/tax.py"}).text
+    assert ">tax.py</h1>" in page
+    assert ">ada<" in page
