@@ -95,9 +95,18 @@ def test_a_stale_line_shows_live_with_its_failed_calls_and_a_patch(
     repo.commit({"CLAUDE.md": "Fill it with `scripts/once.py` <b>now</b>.\n"})
     repo.git("mv", "scripts/once.py", "scripts/fill.py")
     repo.commit({})
-    expect(page.locator("#instructions pre")).to_contain_text("+Fill it with `scripts/fill.py` <b>")
+    added = page.locator("#instructions pre .added").last
+    expect(added).to_contain_text("+Fill it with `scripts/fill.py` <b>")
+    expect(page.locator("#instructions .badge")).to_have_text("1 stale")
     agent.send(start(host="claude-code", title="Fill it"), missed)
     page.reload()
     page.get_by_text("1 call in 1 session failed on it").click()
     page.get_by_role("link", name="Fill it, step 1").click()
     expect(page.locator("#footprint")).to_contain_text("Fact 1 text")
+
+
+def test_the_instructions_of_a_project_with_no_repository_lead_to_naming_one(
+    client, project, admin
+):
+    client.force_login(admin)
+    assert "Name one." in client.get(reverse("facts:instructions", args=[project.pk])).text
