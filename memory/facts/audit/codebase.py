@@ -44,6 +44,7 @@ class Revision:
     @cached_property
     def _definitions(self) -> dict[str, str]:
         wanted = [f for f in self.files if tasks.DEFINES.search(f) or format_of(f) in MANIFESTS]
+        wanted.sort(key=lambda path: (path.count("/"), path))  # A reason names the first.
         return {
             path: data.decode("utf-8-sig", "replace") for path, data in self._read(wanted).items()
         }

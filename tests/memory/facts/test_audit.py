@@ -144,6 +144,12 @@ def test_a_module_or_crate_is_stale_once_history_shows_it_gone(commit, tmp_path)
     assert found == {1: module, 2: module, 3: module, 4: ("crate", "shop-core", "shop-cores")}
 
 
+def test_of_the_files_that_define_a_task_the_topmost_is_named(commit, tmp_path):
+    packages = {f"apps/{number}/package.json": CODE["package.json"] for number in range(100)}
+    commit(packages | {"AGENTS.md": "Run `npm run build`."})
+    assert [claim.reason for claim in audit(tmp_path)] == ["package.json defines build."]
+
+
 def test_examples_and_what_to_avoid_are_not_stale(commit, tmp_path):
     commit({"src/cart/old.py": "old = 1\n"})
     commit({"AGENTS.md": NOT_STALE, "src/cart/old.py": None})
