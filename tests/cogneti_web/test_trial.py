@@ -89,12 +89,14 @@ def test_a_model_that_heeds_a_text_shows_its_effect_there_and_on_the_page(
     assert report["arms"]["cogneti"]["against"]["generic"]["solved"]["finding"] == "higher"
 
     client.force_login(viewer)
-    assert (
-        report["verdict"].split("text")[1] in client.get(f"/projects/{project.pk}/evidence/").text
-    )
+    card = client.get(f"/projects/{project.pk}/evidence/").text
+    assert "Against a generic sentence, it led to more changes of strategy and successes." in card
+    assert "8 of 8 <small>(68% to 100%)</small>" in card
     forks = client.get(f"/projects/{project.pk}/evidence/trials/{Trial.objects.get().pk}/").text
     assert "&lt;b&gt;up" in forks
     assert "3 times" in forks
+    assert forks.count("The same, 5 more times") == forks.count("Not solved") == 2
+    assert "each arm (nothing, generic, cogneti, own)" in forks
 
 
 def test_a_false_claim_is_forked_too_and_a_stopped_trial_resumes(task):
@@ -120,6 +122,15 @@ def test_nonsense_from_the_endpoint_is_an_error(task, reply, cause):
     assert cause in done.stderr.splitlines()[-1]
 
 
+@pytest.mark.django_db(transaction=True)
+def test_an_unknown_project_is_refused_before_the_model_is_asked(task):
+    asked = []
+    with model(lambda said: asked.append(said) or LOOP) as url:
+        done = trial(url, task, "--forks", "1", "--project", "mistyped", check=False)
+    assert "no project named 'mistyped'" in done.stderr
+    assert not asked
+
+
 def test_a_command_sees_and_changes_only_its_own_copy_of_the_folder(shell, task):
     [loaded] = tasks_load([task], shell)
     ran = shell.run(loaded.folder, f"touch started {task}/x /usr/x; ls {task}; sleep 60 & sleep 60")
@@ -133,9 +144,28 @@ def test_a_command_sees_and_changes_only_its_own_copy_of_the_folder(shell, task)
     assert "not permitted" in shell.run(b"", "python3 -c 'import socket; socket.socket()'").output
 
 
-def test_a_check_that_cannot_fail_is_refused(shell, task):
-    (task / "check.sh").write_text("true")
-    with pytest.raises(CognetiError, match="passes before any work"):
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_task_is_read_in_any_letter_case_and_with_any_line_ends(shell, task, end):
+    (task / "files/TASK.md").write_text("A file like any other.")
+    (task / "files").rename(task / "Files")
+    (task / "check.sh").rename(task / "Check.sh")
+    (task / "SETUP.SH").write_text("\ntouch a\ntouch b\n", "utf-8-sig", newline=end)
+    [loaded] = tasks_load([task.parent], shell)
+    assert shell.run(loaded.folder, "ls").output.split() == ["TASK.md", "a", "b", "start.sh"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("check.sh", "true", "passes before any work"),
+        ("check.sh", None, "has no check.sh"),
+        ("CHECK.sh", "false", "both CHECK.sh and check.sh"),
+        pytest.param("Task.md", "x" * (2 << 20), "limit of 1 MiB", id="large"),
+    ],
+)
+def test_a_faulty_task_is_refused_with_its_cause(shell, task, name, text, cause):
+    (task / name).write_text(text) if text else (task / name).unlink()
+    with pytest.raises(CognetiError, match=cause):
         tasks_load([task], shell)
 
 
