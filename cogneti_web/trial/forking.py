@@ -43,5 +43,7 @@ def _arm(origin: Agent, pattern: Pattern, text: str) -> Arm:
     while len(agent.turns) < strategy.FOLLOWING_CALLS and not agent.is_done:
         agent.act()
     stretch = origin.attempts[max(0, pattern.since - 1) :][-strategy.PATTERN_CALLS :]
-    changed = strategy.follow_up(pattern.detector, stretch, agent.attempts).changed
+    after = strategy.follow_up(pattern.detector, stretch, agent.attempts)
+    # An arm ends once it has solved the task, before new calls can outnumber the repeats.
+    changed = after.changed or (agent.has_solved and after.different > 0 and not after.relapsed)
     return Arm(text, agent.turns, changed, agent.has_solved, agent.tokens)

@@ -17,6 +17,7 @@ _DETAILS = ("title", "host", "agent", "model", "user", "machine", "cwd", "branch
 _DETAIL_LENGTH = 200
 _TITLE_LENGTH = 120
 _HEADING = re.compile(r"(?:.{1,40}:\s*\n)?#+ +(?:Plan: *)?(\S.{9,})")
+_ONLY_A_BLOCK = re.compile(r"<([\w-]+)>\r?\n(.+)</\1>", re.DOTALL)
 _MOST_AWAITED = 20
 _AT_REST = (Activity.IDLE, Activity.ERROR)
 _UNSCORED = 101
@@ -52,6 +53,8 @@ def describe(session: Session, event: ev.Event) -> None:
 def _title(prompt: str) -> str:
     """Every approved plan opens with the same line, and then has a heading of its own."""
     text = without_preamble(prompt)
+    if block := _ONLY_A_BLOCK.fullmatch(text):  # As when a person only attaches a file.
+        text = block[2].strip()
     heading = _HEADING.match(text)
     return one_line(heading[1] if heading else text, _TITLE_LENGTH)
 

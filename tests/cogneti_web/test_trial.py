@@ -99,6 +99,12 @@ def test_a_model_that_heeds_a_text_shows_its_effect_there_and_on_the_page(
     assert "each arm (nothing, generic, cogneti, own)" in forks
 
 
+def test_a_cure_after_one_more_repeat_is_a_change_of_strategy(task):
+    with model(lambda said: CURE if "Again." in said.partition("[/Cogneti]")[2] else LOOP) as url:
+        report = json.loads(trial(url, task, "--forks", "1", "--json", "--no-save").stdout)
+    assert counts(report, "changed") == {"nothing": 0, "generic": 0, "cogneti": 1}
+
+
 def test_a_false_claim_is_forked_too_and_a_stopped_trial_resumes(task):
     def answer(said):
         return CURE if "[Cogneti]" in said else "Done, it works." if "[exit 1]" in said else LOOP

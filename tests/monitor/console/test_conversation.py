@@ -95,6 +95,11 @@ def test_a_title_and_a_prompts_row_begin_with_what_the_person_typed(agent, proje
     assert row.preamble == text.strip().removesuffix(shown).strip()
 
 
+def test_a_prompt_of_nothing_but_tagged_blocks_is_titled_by_the_last(agent, project):
+    agent.send(prompt("<app>\nBe brief.\n</app>\n<app>\nAttached: plan.md\n</app>"))
+    assert project.sessions.get().title == "Attached: plan.md"
+
+
 def test_the_prompt_after_an_interrupt_is_the_persons_reason(agent, project):
     agent.send(prompt("Go"), INTERRUPT, prompt("Not that file"), message("Done"), prompt("Thanks"))
     assert [row.body for row in entries(project) if row.steps_in] == ["", "Not that file"]

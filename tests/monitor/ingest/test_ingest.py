@@ -118,6 +118,14 @@ def test_concurrent_batches_lose_and_double_nothing(server, api, project):
     assert [step for (step,) in steps] == list(range(1, 42))
 
 
+def test_a_hook_that_waited_for_its_twin_finds_its_event_stored(server, api, project):
+    def send(number):
+        return api.post("/events", {"events": [{"session": "a", "id": number // 4, **FAILING}]})
+
+    with ThreadPoolExecutor(4) as pool:
+        assert sum(reply["accepted"] for reply in pool.map(send, range(80))) == 20
+
+
 @pytest.mark.parametrize("key", ["a/b/trajectory", "100% ?#&", "%2F", "сессия 会话", "\n"])
 def test_any_session_id_works_in_a_path(server, api, key):
     api.send(FAILING, session=key)
