@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from cogneti_web.cli.common import ProjectName, database
+from cogneti_web.cli.common import ProjectName, database, open_project
 from cogneti_web.stack import home
 from monitor.lib.errors import CognetiError
 
@@ -52,10 +52,10 @@ def token_create(
     name: Annotated[str, typer.Option(help="A note of what it is for.")] = "",
 ) -> None:
     """Create a token and print it. It cannot be shown again."""
-    with database():
-        from monitor.accounts import access, projects
+    with open_project(project) as found:
+        from monitor.accounts import access
 
-        print(access.token_create(project=projects.project_named(project), role=role, name=name))
+        print(access.token_create(project=found, role=role, name=name))
 
 
 @user.command("create")

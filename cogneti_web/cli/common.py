@@ -1,5 +1,9 @@
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import islice
+from pathlib import Path
+from shlex import quote
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -13,7 +17,21 @@ if TYPE_CHECKING:
     from monitor.hosts.api_client import ApiClient
     from monitor.models import Project, Session
 
-ProjectName = Annotated[str, typer.Option("--project", metavar="NAME", help="The project.")]
+_SUGGESTED = 5
+
+
+class _Assumed(str):
+    """The name that stands in for a `--project` that was left out."""
+
+
+def _marked(context: typer.Context, name: str) -> str:
+    source = context.get_parameter_source("project")
+    return _Assumed(name) if source and source.name == "DEFAULT" else name
+
+
+ProjectName = Annotated[
+    str, typer.Option("--project", metavar="NAME", callback=_marked, help="The project.")
+]
 
 
 @contextmanager
@@ -40,7 +58,35 @@ def open_project(name: str) -> Iterator["Project"]:
     with database():
         from monitor.accounts.projects import project_named
 
-        yield project_named(name)
+        project = project_named(name)
+        if isinstance(name, _Assumed) and (advice := _other_choice(project)):
+            print(f"Note: this uses the project {project}. {advice}", file=sys.stderr)
+        yield project
+
+
+def project_of_folder(folder: Path) -> "Project | None":
+    """The one whose repository this is."""
+    from monitor.hosts.connections import repository_places
+    from monitor.hosts.runtime.places import places_of
+    from monitor.models import Project
+
+    with_repo = Project.objects.exclude(repo="")
+    by_place = {place: each for each in with_repo for place in repository_places(each.repo)}
+    return next((by_place[place] for place in places_of(str(folder)) if place in by_place), None)
+
+
+def _other_choice(assumed: "Project") -> str:
+    """`import --discover` and `connect` go by repository, so the default one often stays empty."""
+    from monitor.models import Project
+
+    with suppress(OSError):  # The folder may be gone, or another user's.
+        if own := project_of_folder(Path.cwd()):
+            return "" if own == assumed else f"For this folder's, add --project {quote(own.name)}."
+    if assumed.sessions.exists():
+        return ""
+    used = [*islice((each for each in Project.objects.all() if each.sessions.exists()), _SUGGESTED)]
+    names = " or ".join(quote(each.name) for each in used)
+    return f"For one with sessions, add --project {names}." if used else ""
 
 
 def session_named(project: "Project", key: str) -> "Session":

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cogneti_web.cli.common import database
+from cogneti_web.cli.common import database, project_of_folder
 from cogneti_web.stack import home
 from monitor.hosts.api_client import ApiClient, Connection, checked_token, checked_url, is_loopback
 from monitor.hosts.connections import Connections, Target, repository_places
-from monitor.hosts.runtime.places import places_of, remotes_of
+from monitor.hosts.runtime.places import remotes_of
 from monitor.lib.errors import CognetiError, UnreachableError
 
 if TYPE_CHECKING:
@@ -79,17 +79,14 @@ def _local_projects(options: ConnectOptions) -> "list[Project]":
 
     if options.project:
         return [project_named(options.project)]
-    with_repo = list(Project.objects.exclude(repo=""))
     if options.for_user:
-        if not with_repo:
+        if not (with_repo := list(Project.objects.exclude(repo=""))):
             raise CognetiError(
                 "no project has a repository; run `cogneti project create NAME --repo PATH`, "
                 "or give --project NAME to map this clone's remote"
             )
         return with_repo
-    by_place = {place: each for each in with_repo for place in repository_places(each.repo)}
-    found = (by_place[place] for place in places_of(str(options.folder)) if place in by_place)
-    return [next(found, None) or project_named(DEFAULT_PROJECT)]
+    return [project_of_folder(options.folder) or project_named(DEFAULT_PROJECT)]
 
 
 def _local_token(project: "Project") -> str:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cogneti_web.cli.common import database
+from cogneti_web.cli.common import open_project
 
 if TYPE_CHECKING:
     from memory.changelog import Author
@@ -32,8 +32,8 @@ SessionKey = Annotated[str, typer.Option("--session", metavar="ID", help="The se
 
 @contextmanager
 def opened(project: str, session: str = "") -> Iterator[tuple["Project", "Author"]]:
-    with database():
+    with open_project(project) as found:
         from memory.changelog import Author
-        from monitor.accounts import audit, projects
+        from monitor.accounts import audit
 
-        yield projects.project_named(project), Author(audit.COMMAND_LINE, session)
+        yield found, Author(audit.COMMAND_LINE, session)
