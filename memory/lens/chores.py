@@ -1,5 +1,6 @@
 """Cycles that need a model. Cogneti writes the prompt, and an agent does the thinking."""
 
+import shlex
 from collections.abc import Iterator
 from datetime import timedelta
 
@@ -24,6 +25,11 @@ _MANNERS = (
 )
 
 
+def _command(project: Project, words: str) -> str:
+    """Without `--project`, it would write to the lens of `default`."""
+    return f"`cogneti lens {words} --project {shlex.quote(project.name)}`"
+
+
 def _notes(project: Project, agent: str, every: timedelta) -> str:
     since = timezone.now() - every
     sessions = self_model.recent_sessions(project, agent).filter(last_event_at__gte=since)
@@ -37,8 +43,8 @@ def _notes(project: Project, agent: str, every: timedelta) -> str:
         [
             "Read your notes from the last day, and recall its work. If something changed how you "
             "see a task, record it as one imperative sentence with the lens_add tool, or with "
-            "`cogneti lens add perception TEXT`. Add at most three, and none if nothing did. "
-            + _MANNERS,
+            f"{_command(project, 'add perception TEXT')}. "
+            f"Add at most three, and none if nothing did. {_MANNERS}",
             *(f"- A task: {quote(title)}" for title in titles),
             *(f"- A correction: {quote(c.example)}" for c in corrections.order_by("-pk")[:_NOTES]),
         ]
@@ -56,8 +62,8 @@ def _pulse(project: Project, agent: str, every: timedelta) -> str:
     return (
         f"Take one small action that sheds light on this question: {quote(question.text, 500)} "
         "Record what you find with the lens_curiosity_evolve tool, or with "
-        f"`cogneti lens curiosity evolve {question.key} EVIDENCE`. If that answers it, resolve it "
-        f"instead. {_MANNERS}"
+        f"{_command(project, f'curiosity evolve {question.key} EVIDENCE')}. "
+        f"If that answers it, resolve it instead. {_MANNERS}"
     )
 
 
@@ -65,7 +71,7 @@ def _explore(project: Project, agent: str, every: timedelta) -> str:
     return (
         "Spend a few minutes on a part of this project that you do not understand yet. Record one "
         "question that it raises with the lens_curiosity_add tool, or with "
-        f"`cogneti lens curiosity add QUESTION`. {_MANNERS}"
+        f"{_command(project, 'curiosity add QUESTION')}. {_MANNERS}"
     )
 
 

@@ -93,6 +93,12 @@ def test_a_refresh_brings_an_agent_on_a_long_task_up_to_date_once(project, agent
     assert agent.told(*healthy(1, first=1)) == []
 
 
+def test_a_prompts_command_names_its_project(project, add):
+    configure(project, pulse_minutes=30, explore_minutes=150)
+    add("Why are builds slow?", "curiosity")
+    assert [" --project shop`" in each for each in chores_take(project=project)] == [True] * 3
+
+
 def test_a_prompt_is_due_once_in_each_interval(project, add, wait):
     assert chores_take(project=project) == []
     key = add("Why so slow?", "curiosity")
