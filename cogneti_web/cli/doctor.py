@@ -57,7 +57,9 @@ def _server(url: str) -> Finding:
     try:
         reply = ApiClient(url).send("GET", "/healthz", seconds=CONNECT_SECONDS)
     except UnreachableError as error:
-        return Finding("Server", [f"{error}. Run `cogneti up`."])
+        # That address may be a proxy's, before a server that is running.
+        also = ", or check COGNETI_URL and its proxy" if os.environ.get("COGNETI_URL") else ""
+        return Finding("Server", [f"{error}. Run `cogneti up`{also}."])
     status = reply.status_code
     fault = f"{url} answers with status {status}. See its messages, and restart `cogneti up`."
     return Finding("Server", [] if status == 200 else [fault], f"answers at {url}")

@@ -64,6 +64,11 @@ def test_it_finds_a_cogneti_that_is_down(run, nowhere, diagnosis):
     assert f"{nowhere[1]} does not answer" in diagnosis()
 
 
+def test_it_names_the_variable_that_gave_a_dead_address(nowhere):
+    done = cogneti("doctor", env={"COGNETI_URL": nowhere[1]}, check=False)
+    assert "check COGNETI_URL" in done.stdout
+
+
 def test_it_counts_what_a_full_spool_lost_and_so_does_the_session(
     connect, diagnosis, agent, viewer, visit, project, data_home, monkeypatch
 ):
