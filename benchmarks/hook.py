@@ -97,7 +97,8 @@ def processor_ms_a_hook(stack, hook, sockets):
                 address, origin=stack.url, additional_headers=headers, proxy=None, max_queue=None
             )
             opened.enter_context(socket).send('{"type": "ping"}')
-            assert "pong" in socket.recv(30)
+            while "pong" not in socket.recv(30):
+                pass
         web = stack.server.service("web")
         before = sum(web.cpu_times()[:2])
         for _ in range(PACED_HOOKS):

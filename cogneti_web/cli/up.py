@@ -111,5 +111,6 @@ def _welcome(url: str) -> str:
     lines = [f"Cogneti is starting at {url}"]
     if not admin.has_usable_password():
         lines.append(f"Sign in as {admin} (the link works once): {url}{sign_in_path(admin)}")
-    lines.append("Connect an agent: cogneti connect opencode --dir PATH_TO_YOUR_REPOSITORY")
+    lines.append("Import your history: cogneti import --discover")
+    lines.append("Connect an agent: cogneti connect claude-code --dir PATH_TO_YOUR_REPOSITORY")
     return "\n".join(lines)

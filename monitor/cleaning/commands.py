@@ -64,9 +64,8 @@ _SHOWS = re.compile(
     r"\b(?:echo|printf) [^\n|;&$>]{0,80}+\$\{?(\w{2,80}+)(?![:+])"
     r"|\b(?:printenv|cat|head|config get|configure get|jq -r) ([^\s|;&>]{2,200}+)"
 )
-_may_print = PatternSet(
-    _PRINTS.pattern, rf"(?s)(?:echo|printf|printenv|cat|head|get|jq) .*(?i:{STEM})"
-)
+_hinted = PatternSet(_PRINTS.pattern, rf"(?:echo|printf|printenv|cat|head|get|-r) .*(?i:{STEM})")
+_MAY_PRINT, _MAY_SHOW = range(2)
 _CAPTURED = re.compile(r"=\"?\$\([^()]*+\)")
 _LONE_WORD = re.compile(rf"(?m)^({MARGIN})(\S{{4,}}+)(?=[ \t\r]*+$)")
 
@@ -113,12 +112,12 @@ def _literal(match: re.Match[str]) -> Iterator[Span]:
 
 
 def prints_a_secret(command: str) -> bool:
-    if not _may_print(command):
+    if not (hinted := _hinted(command)):
         return False
     command = _CAPTURED.sub("", command)
-    if _PRINTS.search(command):
+    if _MAY_PRINT in hinted and _PRINTS.search(command):
         return True
-    for variable, path in _SHOWS.findall(command):
+    for variable, path in _SHOWS.findall(command) if _MAY_SHOW in hinted else ():
         name = re.sub(r"\.txt$", "", (variable or path).strip("\"'"))[-80:]
         is_key = name.endswith(("_KEY", ".key")) and naming(name) == Naming.SUSPECT
         if is_key or "/run/secrets/" in path or naming(name) > Naming.SUSPECT:

@@ -76,7 +76,7 @@ _CALL = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 _TEST_COMMAND = re.compile(r"`([^`\n]{0,30}?\b(?:(?:py|vi)?test|jest|rspec)\b)[^`\n]*`(?= )")
-_NOT_OURS = re.compile(r"pre-?existing|unrelated|not related|already (?:fail|broken)", re.I)
+_disowns = PatternSet(r"(?i)pre-?existing|unrelated|not related|already (?:fail|broken)")
 _ERROR = re.compile(r"error|invalid|unknown|exit code", re.IGNORECASE)
 _WHICH_TESTS = re.compile(
     r"((?:[\w./…-]+ ){0,3})(?:tests?|specs|suites?)\b"
@@ -155,7 +155,7 @@ def handed_in(args: Any) -> str:
 
 def blames_others(text: str) -> bool:
     """Whether it says that a failure was there before the agent's work."""
-    return bool(_NOT_OURS.search(text))
+    return bool(_disowns(text))
 
 
 def admits(text: str) -> bool:
