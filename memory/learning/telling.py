@@ -54,11 +54,12 @@ def _errors(update: SessionUpdate) -> list[tuple[int, str, Action]]:
 
 def tips_tell(update: SessionUpdate) -> None:
     session = update.session
-    accepted = session.project.proposals.accepted().filter(kind=ProposalKind.TIP)
-    for step, error, action in _errors(update):
-        for tip in accepted.filter(key__startswith=tips.signature(error)):
-            is_told = session.injections.filter(source=Source.SKILL, topic=_topic(tip)).exists()
-            if is_told or not tips.applies(tip.details["trigger"], action):
+    accepted = [*session.project.proposals.accepted().filter(kind=ProposalKind.TIP)]
+    for step, error, action in _errors(update) if accepted else ():
+        signature = tips.signature(error)
+        for tip in (each for each in accepted if each.key.startswith(signature)):
+            told = session.injections.filter(source=Source.SKILL, topic=_topic(tip))
+            if not tips.applies(tip.details["trigger"], action) or told.exists():
                 continue
             tip_weigh(tip)
             if not tip.has_faded:

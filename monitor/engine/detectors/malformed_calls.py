@@ -1,19 +1,18 @@
 """Call after call that never ran, because the host or the shell could not make sense of it."""
 
-import re
-
 from monitor.engine.actions import ActionKind
 from monitor.engine.call import Call
 from monitor.engine.detectors.base import Detector, Finding
+from monitor.engine.pattern_set import PatternSet
 from monitor.engine.profile import Profile
 from monitor.engine.state import SessionState
 from monitor.engine.text import quote
 
 ENOUGH, WITHIN_STEPS = 3, 8
-_UNPARSED = re.compile(
-    r"InputValidationError|no such tool|unknown tool|invalid (?:tool )?(?:arguments|parameters)"
-    r"|failed to parse function arguments|^(?:/bin/)?(?:ba|z)?sh:.*(?:syntax error|unexpected EOF)",
-    re.IGNORECASE | re.MULTILINE,
+_says_unparsed = PatternSet(
+    r"(?im)InputValidationError|no such tool|unknown tool"
+    r"|invalid (?:tool )?(?:arguments|parameters)"
+    r"|failed to parse function arguments|^(?:/bin/)?(?:ba|z)?sh:.*(?:syntax error|unexpected EOF)"
 )
 
 
@@ -43,7 +42,7 @@ class MalformedCalls(Detector):
 
 
 def _is_unparsed(call: Call) -> bool:
-    return call.result.failed and bool(_UNPARSED.search(call.event.output[:300]))
+    return call.result.failed and bool(_says_unparsed(call.event.output[:300]))
 
 
 def _runs_nothing(call: Call) -> bool:
