@@ -27,6 +27,7 @@ from monitor.sessions import family
 
 _NAMED_FILES = 5
 _LOOKED_AT = 30  # Files, so that a hook takes no longer in a large fleet.
+_NEEDED = ("path", "location", "session__project", "session__key", "session__parent_key")
 _MOVED_NOTHING = re.compile(r"Already on |Updated \d+ path|No local changes")
 
 
@@ -114,8 +115,9 @@ def _others_work(session: Session) -> QuerySet[FileChange]:
 def _record(session: Session, files: QuerySet[FileChange], kind: OverlapKind) -> list[FileChange]:
     """Returns the files that are news. Its own family shares the checkout on purpose."""
     known = Overlap.objects.filter(session=session, kind=kind).values("other")
-    unknown = files.exclude(session__in=known).select_related("session")
-    latest = list(unknown.defer("session__engine_state").order_by("-changed_at")[:_LOOKED_AT])
+    unknown = files.exclude(session__in=known).select_related("session").only(*_NEEDED)
+    if not (latest := list(unknown.order_by("-changed_at")[:_LOOKED_AT])):
+        return []
     own = family.name(family.head(session))
     paths = {each.session: each.path for each in reversed(latest)}
     strangers = [other for other in paths if family.name(family.head(other)) != own]

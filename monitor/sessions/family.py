@@ -105,9 +105,10 @@ def member_ids(root: Session) -> list[int]:
 def ancestors(session: Session) -> Iterator[Session]:
     """From the parent upwards, as far as they are stored."""
     for _ in range(MAX_DEPTH):
+        if not session.parent_key:
+            return
         relatives = Session.objects.filter(project=session.project_id).defer("engine_state")
-        parent = session.parent_key and relatives.filter(key=session.parent_key).first()
-        if not parent:
+        if not (parent := relatives.filter(key=session.parent_key).first()):
             return
         yield (session := parent)
 

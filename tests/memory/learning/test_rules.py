@@ -128,7 +128,7 @@ def test_no_reminder_comes_when_there_is_nothing_to_do(rule, agent):
 
 def test_a_rule_adds_no_statement_to_an_ordinary_hook(rule, agent, django_assert_num_queries):
     agent.send(start(), read("a.py"))
-    with django_assert_num_queries(4 + 2):
+    with django_assert_num_queries(3 + 2):
         agent.send(CHANGE | {"id": "1"})
 
 
