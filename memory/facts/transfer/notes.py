@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from memory.changelog import Author
 from memory.facts import audit as auditing
 from memory.facts.audit import judging
+from memory.facts.checking.anchors import AnchorKind
 from memory.facts.checking.deadline import Deadline, OutOfTimeError
-from memory.facts.checking.verdicts import Status
+from memory.facts.checking.verdicts import Claim, Status
 from memory.facts.editing.retracting import carry_out, reinstate
 from memory.facts.editing.writing import Draft, fact_store
 from memory.facts.history.changes import changing
@@ -173,7 +174,8 @@ def _state(project: Project, texts: Mapping[str, str], author: Author, report: R
             draft = Draft(statement.text, section=statement.section, origin=origin)
             fact = known[key] = fact_store(project=project, draft=draft, author=author).fact
         if fact.pk not in placed and not (author.is_agent and fact.files.exists()):
-            _place(fact, origin, _why_stale(statement, stale))
+            claim = replace(fact.claim, stale=_why_stale(statement, stale))
+            _place(fact, origin, _with_paths_audited(claim) if author.actor == VERIFIER else claim)
             placed.add(fact.pk)
         stated.append((origin, fact))
     return stated
@@ -190,14 +192,23 @@ def _why_stale(statement: Statement, lines: Iterable[StaleLine]) -> str:
     return next(about, "")
 
 
-def _place(fact: Fact, origin: str, stale: str) -> None:
+def _with_paths_audited(claim: Claim) -> Claim:
+    """Only the audit can tell a path that is gone from one that is generated, or a user's own."""
+    anchors = [
+        replace(a, weak=True) if a.guessed and (a.scope or a.kind == AnchorKind.FILE) else a
+        for a in claim.anchors
+    ]
+    return replace(claim, anchors=anchors)
+
+
+def _place(fact: Fact, origin: str, claim: Claim) -> None:
     if fact.retraction and fact.retraction.actor == VERIFIER:
         reinstate(fact, f"{clean_text(origin)} says it again.", Author(VERIFIER))
     origin = fact.origin and clean_text(origin)[-600:]  # One that an agent wrote stays its own.
-    if (fact.origin, fact.claim.stale) == (origin, stale):
+    if (fact.origin, fact.claim) == (origin, claim):
         return
-    if fact.claim.stale != stale:
-        fact.claim = replace(fact.claim, stale=stale)
+    if fact.claim != claim:
+        fact.claim = claim
         fact.revision, fact.commit = fact.revision + 1, ""
         if fact.status == Status.VERIFIED:
             fact.status = Status.ACTIVE

@@ -41,6 +41,12 @@ def test_facts_come_and_go_with_their_lines(followed, agent):
     assert served(agent) == {"We use httpx.": "VERIFIED"}
 
 
+def test_a_file_that_the_audit_cannot_judge_refutes_nothing(followed, agent):
+    said = "Plugins are registered in `shop.config.ts`."
+    followed({"CLAUDE.md": f"{said}\n"})
+    assert served(agent) == {said: "ACTIVE"}
+
+
 @pytest.mark.parametrize(
     ("text", "facts"),
     [
