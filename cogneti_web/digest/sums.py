@@ -32,8 +32,10 @@ class Sums(NamedTuple):
 def _sum(table: str, column: str) -> str:
     return f"""(
         SELECT json_build_array(coalesce(sum({column}), 0), count(*), ARRAY(
-            SELECT json_build_array(key, {column}) FROM {table} WHERE {column} > 0
-            ORDER BY {column} DESC, key LIMIT %(listed)s
+            SELECT json_build_array(key, {column}) FROM (
+                SELECT key, {column} FROM {table} WHERE {column} > 0
+                ORDER BY {column} DESC, key LIMIT %(listed)s
+            ) largest
         )) FROM {table} WHERE {column} > 0
     )"""  # noqa: S608
 
