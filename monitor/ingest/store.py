@@ -109,21 +109,24 @@ _ADD_FILES = f"""
         step = excluded.step, changed_at = excluded.changed_at
     RETURNING path, location, changed_at
 """
-# Of a session's row. It must hold whenever `peers` would find a new overlap for these files.
+# Of a session's row: whether `peers` may find a new overlap for these files. In other checkouts,
+# only a file's latest changes count, so that one which every session edits slows no hook.
+_LATEST_ELSEWHERE = 50
 _MAY_OVERLAP = f"""EXISTS (
     SELECT FROM own, LATERAL (
-        SELECT session_id, step, location FROM monitor_filechange
-        WHERE changed_at > own.changed_at - interval '1 day' AND (
-            (location = own.location AND monitor_session.cwd <> '')
-            OR (path = own.path AND (
+        SELECT * FROM monitor_filechange WHERE location = own.location AND monitor_session.cwd <> ''
+        UNION ALL (
+            SELECT * FROM monitor_filechange WHERE path = own.path AND (
                 SELECT count(*) FROM monitor_overlap WHERE session_id = monitor_session.id
-            ) < {MOST_OVERLAPS})
+            ) < {MOST_OVERLAPS}
+            ORDER BY changed_at DESC LIMIT {_LATEST_ELSEWHERE}
         )
         OFFSET 0
     ) theirs
     JOIN monitor_session peer ON peer.id = theirs.session_id
     WHERE peer.project_id = monitor_session.project_id AND peer.id <> monitor_session.id
         AND peer.activity <> 'ended' AND theirs.step > peer.commit_step
+        AND theirs.changed_at > own.changed_at - interval '1 day'
         AND NOT EXISTS (
             SELECT FROM monitor_overlap WHERE session_id = monitor_session.id AND other_id = peer.id
                 AND (kind = 'file' OR theirs.location <> own.location
