@@ -26,6 +26,7 @@ from tests.support.programs import eventually
 from tests.support.server import free_port
 
 CLIENTS, BATCHES, BATCH = 8, 16, 100
+MOST_MEMORY = {"pss": 0.65, "rss": 1}
 
 
 @contextmanager
@@ -131,7 +132,7 @@ def main(command):
     return [
         report("events against spans", ours, theirs, least=20),
         *(
-            report(f"MB of {kind.upper()}, {when}", own[kind], other[kind], 1)
+            report(f"MB of {kind.upper()}, {when}", own[kind], other[kind], MOST_MEMORY[kind])
             for when, (own, other) in memory.items()
             for kind in own
         ),

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from asgiref.sync import async_to_sync
 from django.db import connection
 
+from memory.learning.learning import project_learn
 from monitor.accounts.access import user_create
 from tests.monitor.operations import store
 from tests.support import events as ev
@@ -14,7 +15,15 @@ PASSWORD = "a release to remember"
 ROUTES = (
     *("/project", "/protocol", "/sessions", "/reflections", "/evidence", "/skills"),
     *("/sessions/s1/rounds", "/sessions/s1/injections", "/sessions/s1/trajectory"),
-    *("/sessions/held-out/trajectory", "/facts/1", "/facts/2", "/lens/entries"),
+    *("/sessions/held-out/trajectory", "/facts/1", "/facts/2", "/lens/entries", "/proposals"),
+)
+_SHIPPING = (
+    ev.prompt("Use pnpm, not npm"),
+    ev.edit("/shop/tax.py", "rate = 1", "rate = 2"),
+    ev.INTERRUPT,
+    ev.shell("git commit -am Tax", "[tax 1a2b3c4] Tax"),
+    ev.shell("gh pr create --fill", "https://git.example/team/shop/pull/7"),
+    ev.END,
 )
 # These move with the clock.
 _PASSING = ("strength", "stage", "fades_at", "since", "until")
@@ -30,6 +39,9 @@ def fill(project, api):
     api.send(*ev.LOOP, *ev.healthy(6), ev.END | {"outcome": "success"}, session="held-out")
     api.ok("PATCH", "/project", {"holdout": 0})
     api.send(ev.FAILING | {"id": "first"}, ev.FAILING, session="unfinished")
+    for key in ("shipped", "shipped too"):
+        api.send(ev.start(cwd="/shop", branch="tax"), *_SHIPPING, session=key)
+    project_learn(project=project)
 
 
 def answers(api, routes=ROUTES):
