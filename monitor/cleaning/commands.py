@@ -34,7 +34,10 @@ _OPTIONS = {
     r"vault": "login ",
     r"rabbitmqctl": r"(?:add_user|change_password) \S{1,80} ",
 }
-_ARGUMENT = r"""(?:"([^"\n]{1,400}+)"|'([^'\n]{1,400}+)'|([^\s"'`\\<|-][^\s"'`\\]*+))"""
+_OPTION = r"--|-\S{0,6}(?!\S)"  # A longer word after one dash is as likely a password.
+_ARGUMENT = (
+    rf"""(?:"([^"\n]{{1,400}}+)"|'([^'\n]{{1,400}}+)'|(?!{_OPTION})([^\s"'`\\<|][^\s"'`\\]*+))"""
+)
 _PROGRAM = re.compile(rf"\b(?:{'|'.join(f'({each})' for each in _OPTIONS)}) ")
 _TAKEN = [re.compile(rf"(?<= ){option}{_ARGUMENT}") for option in _OPTIONS.values()]
 _REST = re.compile(r"""(?:\\\r?\n|"[^"\n]{0,400}+"|'[^'\n]{0,400}+'|[^\n|;&]){0,1000}+""")

@@ -36,7 +36,8 @@ _HARMLESS = re.compile(
 _WORD = re.compile(r"[A-Z]?(?=[a-z]{0,3}[aeiouy])[a-z]{2,}|[AEIOU][a-z]+")
 _PATH = re.compile(r"(?:~|\.{0,2})/[a-z.][\w./-]*|[\w./-]+\.(?:json|pem|txt|env|ya?ml|key)")
 _PLACEHOLDER = re.compile(
-    r"\$(?:[{(].*|[A-Z_\d]+|[a-z_]+)|%(?:\w|\w+%|\(\w+\)s)|\{.*\}|\{\{.*|<.*>|[\W_x]*|.*(?:\.\.\.|…)"
+    r"\$(?:[{(].*|[A-Z_\d]+|[a-z_]+)|%(?:\w|(?:[A-Z_\d]+|[a-z_]+|(?:[A-Z][a-z]{2,})+)%|\(\w+\)s)"
+    r"|\{.*\}|\{\{.*|<.*>|[\W_x]*|.*(?:\.\.\.|…)"
     r"|[~^]\d+\.\d+\.\d+|Passwords? [a-z]+ [a-z].*"  # A version, or a form's message.
     r"|(?i:(?:.*[\W_])?your[\W_].*|.*(?:xxxx|\*\*\*).*|\[?redacted.*)",
     re.DOTALL,
@@ -119,7 +120,7 @@ def is_secret(name: str, value: str) -> bool:
     if (
         kind < Naming.SUSPECT
         or is_placeholder(value)
-        or (kind < Naming.PASSWORD and _PATH.fullmatch(value))
+        or (kind < Naming.PASSWORD and _PATH.fullmatch(value) and not is_random(value))
     ):
         return False
     if kind == Naming.SUSPECT:

@@ -3,7 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from monitor.cleaning.looks import STEM, Naming, is_generated, is_placeholder, is_secret, naming
+from monitor.cleaning.looks import (
+    STEM,
+    Naming,
+    is_generated,
+    is_placeholder,
+    is_random,
+    is_secret,
+    naming,
+)
 
 Span = tuple[int, int]
 
@@ -108,6 +116,7 @@ def _is_bare_secret(link: re.Match[str], name: str, value: str, lead: str, end: 
     if link["prose"] or link["cell"]:
         is_odd = re.search(r"[A-Za-z][\d!@#$%^&]|\d[A-Za-z]{2}", value) and len(value) > 5
         is_plain = not re.search(r"[(\[{<]|://|^[/.~-]|\.[a-z]{2,4}\b", value)
+        is_plain = is_plain or (len(value) > 15 and is_random(value) and "." not in value)
         is_plain = is_plain and not lead.endswith("/") and "=" not in value.rstrip("=")
         is_plain = is_plain and not _ALGORITHM.fullmatch(value)
         return is_plain and bool(

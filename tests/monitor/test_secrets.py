@@ -113,6 +113,19 @@ def test_a_wallets_words_are_a_secret(place):
     )
 
 
+@pytest.mark.parametrize(
+    ("place", "secret"),
+    [
+        ("AWS Secret Access Key [None]: {}", "/k9Rv4Tz8Wn3Yp6HVb2Qx7Lm5Jd1Fs0Gc8Ne4Ua3"),
+        ("the password is {}", "/k9Rv4Tz8Wn3Yp6HVb2Qx7Lm5Jd1Fs0Gc8Ne4Ua3"),
+        ("redis-cli -a {} ping", "-b9Rk4Tz8Wn3"),
+        ("DB_PASSWORD={}", "%b9Rk4Tz8Wn3%"),
+    ],
+)
+def test_a_secret_may_begin_like_a_path_an_option_or_a_variable(place, secret):
+    assert redact(place.format(secret)) == place.format("[redacted]")
+
+
 def test_a_long_random_word_needs_no_name():
     for secret in secrets(string.ascii_letters + string.digits, 40):
         assert redact(f"Try {secret} then") == "Try [redacted] then"
