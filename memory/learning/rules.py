@@ -88,6 +88,7 @@ def _written(files: Mapping[str, str], reader: Reader) -> Iterable[tuple[Rule, s
         for line, rule in reader.in_file(files[path].removeprefix("\ufeff")):
             own, source = stated.setdefault(_key(rule), (rule, f"From {path}, line {line}."))
             if rule.first not in own.first:
+                source += f" What {path}, line {line} asks for will do as well."
                 stated[_key(rule)] = (replace(own, first=f"{own.first}|{rule.first}"), source)
     return stated.values()
 

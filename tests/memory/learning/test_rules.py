@@ -93,6 +93,13 @@ def test_a_written_rule_shows_how_often_history_broke_it(instruct, history, lear
     assert project.proposals.skipped_rules().get().details["times"] == 1
 
 
+def test_a_rule_that_two_lines_share_names_both(instruct, history, learn):
+    instruct("Run `npm run test:ci` before committing.\n\nRun `npm test` before committing.\n")
+    history(shell("npm run test:ci"), shell("npm test"), CHANGE, COMMIT)
+    [found] = learn()
+    assert "From AGENTS.md, line 1. What AGENTS.md, line 3 asks for will do" in found["note"]
+
+
 def test_a_team_with_no_repository_gets_the_rule_that_it_mostly_keeps(history, learn):
     history(CHANGE, LINT, COMMIT, sessions=5)
     assert learn() == []
