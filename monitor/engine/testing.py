@@ -141,4 +141,4 @@ def test_words(command: Command) -> list[str]:
 
 @lru_cache(maxsize=1024)
 def names_tests(word: str) -> bool:
-    return bool(_RUNS_TESTS.search(word.rpartition("/")[2]))
+    return "://" not in word and bool(_RUNS_TESTS.search(word.rpartition("/")[2]))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from monitor.engine import shell, testing
+from monitor.engine import causes, shell, testing
 from monitor.engine.actions import Action, only_reads
 from monitor.engine.call import Call
 from monitor.engine.edits import MAX_PATH_LENGTH, Change
@@ -24,6 +24,7 @@ _PULL_REQUEST = re.compile(
     r"https?://[\w.:-]{1,100}/[\w./-]{1,200}/(?:pulls?|merge_requests)/\d{1,9}"
 )
 _OPENS_PULL_REQUEST = re.compile(r"(?i)create_?(?:pull|merge)_?request")
+_NONE_FAILED = re.compile(r"(?i)\b(?:0|no) (?:\w+ )?(?:error|fail)")
 _UNEXPANDED = re.compile(r"[$*?`{]")
 
 
@@ -84,7 +85,14 @@ def made_commits(call: Call) -> list[MadeCommit]:
         return [MadeCommit(sha, one_line(said, SUBJECT_LENGTH), on) for on, sha, said in printed]
     is_quiet = call.event.ok and not call.result.failed and "to commit" not in call.event.output
     subjects = (_subject(each, call.action.text) for each in committing if is_quiet)
-    return [MadeCommit("", subject) for subject in subjects if subject]
+    return [MadeCommit("", each) for each in subjects if each and not _was_refused(call, each)]
+
+
+def _was_refused(call: Call, subject: str) -> bool:
+    """A pipe or a wrapper hides git's exit status, but not a hook's last word."""
+    last_line = call.event.output.rstrip().rpartition("\n")[2]
+    is_harmless = subject[:30] in last_line or _NONE_FAILED.search(last_line)
+    return not is_harmless and causes.names_a_failure(last_line)
 
 
 def _subject(commit: Command, line: str) -> str:

@@ -75,6 +75,9 @@ def test_a_subagents_changes_are_its_parents_too(agent, changes):
         (shell("git commit -m 'Round it'", "nothing to commit, working tree clean"), []),
         (shell("git commit -m 'Round it'", "husky - pre-commit failed", False), []),
         (shell("cat notes.txt", COMMITTED), []),
+        (shell("git commit -m Tax | tail -1", "husky - pre-commit script failed (code 2)"), []),
+        (shell("git commit -qm Tax", "Checked 3 files, 0 errors"), [("", "Tax")]),
+        (shell("git commit -qm 'An error' && git log -1", "    An error"), [("", "An error")]),
     ],
 )
 def test_a_commit_needs_a_call_that_made_it(changes, event, commits):
@@ -95,6 +98,7 @@ def test_each_check_shows_its_last_result_and_whether_code_changed_since(changes
         shell("pytest", "1 passed"),
         shell("which ruff && ruff version && pytest --help", "/usr/bin/ruff"),
         edit("README.md", "a", "b"),
+        shell("curl http://localhost:3000/auth/test-login", "{}"),
     )
     assert found["checks"] == [
         {"command": "pytest", "step": 4, "passed": True, "is_outdated": False},
