@@ -354,6 +354,13 @@ def test_geminis_requests_that_name_no_tool_wait_for_their_call(hooks_of, projec
     assert events(project, "approval", field="tool") == [tool] * 2
 
 
+def test_a_copilot_turn_ends_in_error_though_its_transcript_lags(hooks_of, project):
+    copilot = hooks_of("copilot")
+    copilot.fire("UserPromptSubmit", prompt="Go")
+    copilot.fire("SessionEnd", reason="error")
+    assert events(project, "stop", field="error") == ["unknown"]
+
+
 def test_a_call_that_a_person_refuses_in_copilot_keeps_their_words(hooks_of, project):
     copilot = hooks_of("copilot")
 

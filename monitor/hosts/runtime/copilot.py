@@ -80,12 +80,23 @@ class Copilot(Adapter):
             self._shell_ended(name.removeprefix("exited:"), self.notes.open_calls[name], "")
         super().on_stop(pending=bool(self.notes.tasks) or None, **fields)
 
+    def on_end(self, **fields: Any) -> None:
+        if self._awaits_error:
+            self.emit("stop", error="unknown")
+        super().on_end(**fields)
+
+    @property
+    def _awaits_error(self) -> bool:
+        """Only the transcript names the error, and it may do so after the hook's own start."""
+        return bool(self.notes.in_turn) and self.payload.get("reason") == "error"
+
     def follow_transcript(self) -> None:
         """Copilot writes it once it has been quiet for a moment."""
         waited = self.notes.open_calls.get("waited")
         if self.hook in _AWAITED and waited != digest(self.payload):
             self.notes.open_calls["waited"] = digest(self.payload)
-            mark = f'"hookType":"{_AWAITED[self.hook]}"'.encode()
+            own_start = f'"hookType":"{_AWAITED[self.hook]}"'.encode()
+            mark = b'"type":"session.error"' if self._awaits_error else own_start
             path, ends = self.transcript_path(), time.monotonic() + _FLUSH_SECONDS
             while time.monotonic() < ends:
                 marked = self.own(transcript.records(path, self.notes.offset or 0, (mark,))[0])
