@@ -33,18 +33,20 @@ def halves(project):
     stories = stories_of(project)
     first, second = stories[: len(stories) // 2], stories[len(stories) // 2 :]
     print(f"{project}: learnt from {len(first)} sessions, tried on {len(second)}")
+    stated = []
     for found in rules.rules_find(first, instructions_of(project)):
-        rule = Rule(**found.details["rule"])
+        stated.append(rule := Rule(**found.details["rule"]))
         record = rules.record_of(rule, second)
         print(f"  {found.text}: applied {record.occasions} times, broken {record.broken}")
-    for found in tips.tips_find(first):
+    for found in (found_tips := tips.tips_find(first)):
         met = sum(any(_meets(found, call) for call in story.calls) for story in second)
         print(f"  {found.text}: {met} sessions met it")
-    for found in lessons.lessons_find(first):
+    for found in lessons.lessons_find(first, stated):
         again = sum(f"`{r.rejected}`" in found.text for story in second for r in story.remarks)
         print(f"  {found.title}: turned down {again} more times")
     later = questions.failures_of(second)
-    for found in questions.questions_find(questions.failures_of(first), set()):
+    answered = {tip.key for tip in found_tips}
+    for found in questions.questions_find(questions.failures_of(first), answered):
         met = len(later[found.key].sightings) if found.key in later else 0
         print(f"  {found.text}: {met} sessions met it")
 
