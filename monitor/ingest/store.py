@@ -109,9 +109,8 @@ _ADD_FILES = f"""
         step = excluded.step, changed_at = excluded.changed_at
     RETURNING path, location, changed_at
 """
-# Of a session's row: whether `peers` may find a new overlap for these files. In other checkouts,
-# only a file's latest changes count, so that one which every session edits slows no hook.
-_LATEST_ELSEWHERE = 50
+_LATEST_ELSEWHERE = 50  # Changes of a path, so that one which every session edits slows no hook.
+# Of a session's row: whether `peers` may find a new overlap for these files.
 _MAY_OVERLAP = f"""EXISTS (
     SELECT FROM own, LATERAL (
         SELECT * FROM monitor_filechange WHERE location = own.location AND monitor_session.cwd <> ''
@@ -139,9 +138,8 @@ def sessions_lock(
     project: Project, marks: Mapping[str, Marks], origin: Origin
 ) -> Iterator[tuple[Session, Known]]:
     """Creates those that are new. What is known of each includes what the earlier ones stored."""
-    for *values, is_all_new in _lock_one(project, marks) or _create_and_lock(
-        project, marks, origin
-    ):
+    locked = _lock_one(project, marks) or _create_and_lock(project, marks, origin)
+    for *values, is_all_new in locked:
         session = SESSIONS.load(values)
         session.project = project
         yield session, Known() if is_all_new else events_known(session, marks[session.key])

@@ -11,16 +11,10 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.models.base import ModelState
 from psycopg import Connection, Cursor
-from psycopg.abc import Buffer
 from psycopg.pq import Format
-from psycopg.types.json import Jsonb, JsonbBinaryLoader
+from psycopg.types.json import Jsonb, set_json_loads
 
 Row = TypeVar("Row", bound=models.Model)
-
-
-class _JsonbLoader(JsonbBinaryLoader):
-    def load(self, data: Buffer) -> Any:
-        return msgspec.json.decode(data[1:])  # The first byte is the format's version.
 
 
 def fetch(
@@ -39,7 +33,7 @@ def _cursor(connection: Connection[Any], sql: str) -> Cursor[Any]:
     """A cursor that is kept keeps its statement's converters, and also its last parameters."""
     cursor = Cursor(connection)
     cursor.format = Format.BINARY
-    cursor.adapters.register_loader("jsonb", _JsonbLoader)
+    set_json_loads(msgspec.json.decode, cursor)
     return cursor
 
 

@@ -147,7 +147,7 @@ class ClaudeCode(Adapter):
             self.emit("stop", error=self.payload.get("error") or "unknown")
 
     def on_end(self, **fields: Any) -> None:
-        super().on_end(reported_cost=self._cost)
+        super().on_end(reported_cost=self._cost, **fields)
 
     def transcript_path(self) -> str:
         if not self.is_subagent or "agent_transcript_path" in self.payload:
